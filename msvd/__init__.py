@@ -1,0 +1,37 @@
+"""The intrinsic dimension of noisy, high-dimensional point clouds, by multiscale SVD."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from msvd import datasets
+from msvd.multiscale import multiscale_svd
+from msvd.results import Estimate, PointwiseEstimate, Profile
+from msvd.spectra import Spectra
+
+if TYPE_CHECKING:
+    pass
+
+# These load matplotlib, pandas, scikit-learn, ipywidgets or sympy, so they wait until first used.
+_LAZY = {
+    "plots": "msvd.plots",
+}
+
+__all__ = [
+    "Estimate",
+    "PointwiseEstimate",
+    "Profile",
+    "Spectra",
+    "datasets",
+    "multiscale_svd",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'msvd' has no attribute {name!r}")
+    module = import_module(_LAZY[name])
+    return module if module.__name__ == f"msvd.{name}" else getattr(module, name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*__all__, *_LAZY})

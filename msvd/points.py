@@ -1,0 +1,122 @@
+"""The door: input is checked here, once, and never changed."""
+
+import numbers
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from msvd.blocks import Points, is_lazy, map_rows
+
+_NUMERIC_KINDS = "biuf"
+
+
+def check_points(X: Any, *, name: str = "X") -> Points:
+    """Return `X` as a 2-D table of finite real numbers, without a copy where that is possible.
+
+    Arrays, memory maps and Dask arrays keep their type and dtype, and sparse input becomes CSR.
+    `msvd.blocks` reads any of them as float64, a block at a time.
+    """
+    X = _as_table(X, name)
+    if X.ndim != 2:
+        way_out = "reshape(-1, 1)" if X.ndim < 2 else f"reshape(len({name}), -1)"
+        raise ValueError(
+            f"{name} must be 2-D with one point to a row, but its shape is {X.shape}. "
+            f"If each entry along its first axis is a point, pass {name}.{way_out}."
+        )
+    if 0 in X.shape:
+        raise ValueError(f"{name} needs at least one row and one column; its shape is {X.shape}.")
+    if X.dtype.kind == "f":
+        bad = np.flatnonzero(np.concatenate(map_rows(_has_non_finite, X)))
+        if bad.size:
+            raise ValueError(
+                f"{name} has NaN, infinite or missing values in {listing('row', bad)}, "
+                "counting from 0. Drop those rows or fill in the values."
+            )
+    return X
+
+
+def check_count(value: Any, name: str, *, least: int = 1) -> int:
+    """Return `value` as an int, or explain why it is no count."""
+    if not isinstance(value, numbers.Integral) or isinstance(value, bool):
+        raise TypeError(f"{name} must be a whole number, not {value!r}.")
+    if int(value) < least:
+        raise ValueError(f"{name} must be at least {least}, not {value}.")
+    return int(value)
+
+
+def listing(noun: str, items: Iterable[Any], most: int = 5) -> str:
+    """Name the first few items for an error message.
+
+    >>> listing("row", range(7))
+    'rows 0, 1, 2, 3, 4 and 2 more'
+    """
+    items = list(items)
+    more = f" and {len(items) - most} more" if len(items) > most else ""
+    return f"{noun}{'s' * (len(items) > 1)} {', '.join(map(str, items[:most]))}{more}"
+
+
+def _as_table(X: Any, name: str) -> Points:
+    if is_lazy(X):
+        X = X.compute_chunk_sizes() if np.isnan(X.shape).any() else X
+    elif sparse.issparse(X):
+        X = sparse.csr_array(X)
+        if not X.has_canonical_format:  # scipy would sort the caller's indices in place
+            X = X.copy()
+            X.sum_duplicates()
+    else:
+        X = _as_array(X, name)
+    if X.dtype.kind == "c":
+        raise TypeError(
+            f"{name} (shape {X.shape}) holds complex numbers. "
+            "Put the real and imaginary parts in columns of their own."
+        )
+    if X.dtype.kind not in _NUMERIC_KINDS:
+        raise TypeError(f"{name} must hold real numbers, not {X.dtype}. Convert it to floats.")
+    return X
+
+
+def _as_array(X: Any, name: str) -> NDArray[Any]:
+    if isinstance(X, np.ma.MaskedArray):
+        return X.astype(float).filled(np.nan)
+    if isinstance(X, str):
+        raise TypeError(f"{name} must be an array, not a string. To read a file, use msvd.load.")
+    labels = getattr(X, "columns", None)
+    if hasattr(X, "detach"):  # a tensor that records gradients refuses to become an array
+        X = X.detach()
+    try:
+        array = np.asarray(X)
+    except ValueError as error:
+        raise ValueError(f"The rows of {name} must all have the same length.") from error
+    if array.dtype.kind not in "OUS" or array.ndim != 2:
+        return array
+    return _from_cells(np.asarray(X, dtype=object), labels, name)
+
+
+def _from_cells(cells: NDArray[np.object_], labels: Any, name: str) -> NDArray[np.float64]:
+    import pandas as pd
+
+    missing = pd.isna(cells)
+    text = [
+        repr(j if labels is None else labels[j])
+        for j in range(cells.shape[1])
+        if not all(map(_is_real, set(map(type, cells[~missing[:, j], j]))))
+    ]
+    if text:
+        raise TypeError(
+            f"{name} has text or other non-numbers in {listing('column', text)}. "
+            "Drop those columns or encode them as numbers."
+        )
+    return np.where(missing, np.nan, cells).astype(float)
+
+
+def _is_real(kind: type) -> bool:
+    return issubclass(kind, (numbers.Number, np.bool_)) and not issubclass(kind, complex)
+
+
+def _has_non_finite(block: Any) -> NDArray[np.bool_]:
+    # 0 * inf and 0 * NaN are NaN, so one product finds both and cannot overflow.
+    with np.errstate(invalid="ignore"):
+        return np.isnan(block @ np.zeros(block.shape[1]))

@@ -1,0 +1,172 @@
+"""What the estimators return."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from msvd.blocks import Bools, Floats, Ints
+from msvd.spectra import Spectra
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """The apparent dimension at each scale.
+
+    Attributes
+    ----------
+    radii : ndarray of shape (scale,)
+        Increasing, with the noise's share of a distance taken out, like `Estimate.good_scales`.
+    dimension : ndarray of shape (scale,)
+    """
+
+    radii: Floats
+    dimension: Floats
+
+    def plot(self, *, ax: Axes | None = None) -> Axes:
+        """Draw the dimension against scale."""
+        from msvd.plots import plot_profile
+
+        return plot_profile(self, ax=ax)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as lists."""
+        return _plain_fields(self)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Estimate:
+    """The intrinsic dimension of a cloud, with the evidence.
+
+    Attributes
+    ----------
+    dimension : int
+    reliable : bool
+        Whether the evidence is clear.
+    reason : str
+        One sentence: the evidence that decided, or why to doubt it.
+    interval : (int, int)
+        The lowest and the highest dimension that the evidence allows.
+    sigma : float or None
+        The noise's standard deviation in each coordinate; None if the data show no noise floor.
+    good_scales : (float, float)
+        The radii between which the dimension shows, in the data's units, with the noise's share of
+        a distance taken out: a plain radius r of `spectra` counts as sqrt(r^2 - noise_shift).
+    spectra : Spectra
+        What the rule read; by default in the denoised coordinates.
+    profile : Profile
+        The apparent dimension at each scale.
+    rank : int
+        How many directions stand above the noise. The first `dimension` SSVs are tangent, those
+        up to `rank` are curvature, and the rest are noise.
+    noise_shift : float
+        What noise adds to a squared distance in the coordinates of `spectra`.
+    n_duplicates, n_outliers : int
+        Repeated rows, and rows far from all others, that the rule set aside.
+    method : str
+    """
+
+    dimension: int
+    reliable: bool
+    reason: str
+    interval: tuple[int, int]
+    sigma: float | None
+    good_scales: tuple[float, float]
+    spectra: Spectra
+    profile: Profile
+    rank: int
+    noise_shift: float
+    n_duplicates: int
+    n_outliers: int
+    method: str
+
+    def plot(self, *, ax: Axes | None = None, **options: Any) -> Axes:
+        """Draw the evidence: the SSVs against scale, split by kind, with the good scales shaded."""
+        return self.spectra.plot(self, ax=ax, **options)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every field as plain Python values, ready for JSON."""
+        return _plain_fields(self)
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row, with every field but `spectra` and `profile`."""
+        import pandas as pd
+
+        row = {f.name: getattr(self, f.name) for f in fields(self)}
+        return pd.DataFrame([row]).drop(columns=["spectra", "profile"])
+
+    def __repr__(self) -> str:
+        from msvd.display import estimate_text
+
+        return estimate_text(self)
+
+    def _repr_html_(self) -> str:
+        from msvd.display import estimate_html
+
+        return estimate_html(self)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class PointwiseEstimate:
+    """The intrinsic dimension at every point, in the input's row order.
+
+    Attributes
+    ----------
+    dimension : ndarray of shape (n,)
+    reliable : ndarray of shape (n,)
+    good_scales : ndarray of shape (n, 2)
+        As in `Estimate`.
+    labels : ndarray of shape (n,)
+        The connected pieces of equal dimension, numbered from 0 by decreasing size.
+    projection : ndarray of shape (n, 3)
+        The points along their first principal axes, for plots.
+    """
+
+    dimension: Ints
+    reliable: Bools
+    good_scales: Floats
+    labels: Ints
+    projection: Floats
+
+    def plot(self, *, ax: Axes | None = None, **options: Any) -> Axes:
+        """Draw the points, coloured by dimension; see `msvd.plots.plot_pointwise`."""
+        from msvd.plots import plot_pointwise
+
+        return plot_pointwise(self, ax=ax, **options)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every field as lists, ready for JSON."""
+        return _plain_fields(self)
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row for each point: dimension, reliable, r_min, r_max and label."""
+        import pandas as pd
+
+        r_min, r_max = self.good_scales.T
+        columns = {"dimension": self.dimension, "reliable": self.reliable}
+        return pd.DataFrame({**columns, "r_min": r_min, "r_max": r_max, "label": self.labels})
+
+    def __repr__(self) -> str:
+        from msvd.display import pointwise_text
+
+        return pointwise_text(self)
+
+    def _repr_html_(self) -> str:
+        from msvd.display import pointwise_html
+
+        return pointwise_html(self)
+
+
+def _plain_fields(result: Any) -> dict[str, Any]:
+    def plain(value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            return value.tolist()
+        return value.to_dict() if isinstance(value, Spectra | Profile) else value
+
+    return {field.name: plain(getattr(result, field.name)) for field in fields(result)}
