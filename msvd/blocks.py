@@ -2,15 +2,14 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from scipy import sparse
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from msvd.progress import track
 
@@ -86,9 +85,19 @@ def run(
     """Call `function(*job)` for each job through joblib, with a bar labelled `progress` if slow."""
     # Threads suffice, as numpy releases the GIL; joblib.parallel_config overrides that.
     pool = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")
-    shared_cores = threadpool_limits(1) if effective_n_jobs(n_jobs) > 1 else nullcontext()
-    with shared_cores:
+    with one_thread():
         return list(track(pool(delayed(function)(*job) for job in jobs), len(jobs), progress))
+
+
+def one_thread() -> Any:
+    """A context in which BLAS runs on one thread.
+
+    On small matrices its threads gain nothing, and on a busy machine they cost a factor of ten.
+    """
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
+_thread_pools = cache(ThreadpoolController)
 
 
 def _apply(function: Callable[[Any], T], X: Points, rows: Ints | slice) -> T:
