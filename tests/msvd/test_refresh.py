@@ -1,0 +1,43 @@
+import runpy
+from pathlib import Path
+
+import nbformat
+from nbformat.v4 import new_code_cell, new_notebook
+
+main = runpy.run_path(str(Path(__file__).parents[2] / "notebooks" / "refresh.py"))["main"]
+
+PICTURE = """
+import io, ipywidgets, PIL.Image
+display(ipywidgets.IntSlider(), PIL.Image.new("RGB", (4, 4), "red"))
+print(6 * 7)
+"""
+
+
+def write(path, source):
+    cell = new_code_cell(source, metadata={"scrolled": True})
+    nbformat.write(new_notebook(cells=[cell], metadata={"widgets": {}}), path)
+    return path.read_bytes()
+
+
+def test_outputs_are_fresh_and_hold_nothing_of_the_run(tmp_path):
+    path = tmp_path / "good.ipynb"
+    write(path, PICTURE)
+    assert main([str(path)]) == 0
+    notebook = nbformat.read(path, as_version=4)
+    nbformat.validate(notebook)
+    (cell,) = notebook.cells
+    slider, picture, printed = cell.outputs
+    assert (cell.id, cell.metadata, printed.text) == ("cell-1", {}, "42\n")
+    assert set(notebook.metadata) == {"kernelspec", "language_info"}
+    assert set(slider.data) == {"text/plain"}
+    assert "image/png" in picture.data
+
+
+def test_a_broken_or_oversized_notebook_fails_and_is_left_alone(tmp_path, capsys):
+    sources = {tmp_path / "broken.ipynb": "1 / 0", tmp_path / "big.ipynb": "print('x' * 600_000)"}
+    before = {path: write(path, source) for path, source in sources.items()}
+    assert main([str(path) for path in sources]) == 1
+    assert {path: path.read_bytes() for path in sources} == before
+    message = capsys.readouterr().err
+    assert "ZeroDivisionError" in message
+    assert "over the limit of 600 kB" in message
