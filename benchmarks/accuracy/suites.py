@@ -1,0 +1,103 @@
+"""The suites, by name: `for case in SUITES["grid"](): case.name, case.dimension, case.make(0)`."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from sklearn.neighbors import NearestNeighbors
+
+from benchmarks.accuracy import shapes_held_out, shapes_tuning
+from benchmarks.accuracy.cases import Case, Sampler, place, rms_radius
+from msvd import datasets
+from msvd.blocks import Floats
+
+
+def grid() -> Iterator[Case]:
+    """The 200 cases of Little (2011), section 8.3.1."""
+    shapes = [
+        *[(f"Q^{k}", k, partial(datasets.cube, k, D=100)) for k in (6, 12, 24, 48)],
+        *[(f"S^{k}", k, partial(datasets.sphere, k, D=100)) for k in (5, 11, 23, 47)],
+        ("S shape", 2, partial(datasets.s_shape, D=100)),
+        ("staircase", 1, partial(datasets.meyer_staircase, D=1000)),
+    ]
+    sizes, sigmas = (250, 500, 1000, 2000), (0, 0.01, 0.025, 0.05, 0.1)
+    for (name, k, dataset), n, sigma in product(shapes, sizes, sigmas):
+        yield Case(f"{name} n={n} sigma={sigma}", k, _seeded(dataset, n=n, sigma=sigma))
+
+
+def grid_2009() -> Iterator[Case]:
+    """The 90 cases of Little, Jung and Maggioni (2009), section 5.
+
+    The paper lists n = "500, 100", perhaps for 1000, so all three are here.
+    """
+    shapes = [("Q", 5, datasets.cube), ("S", 5, datasets.sphere), ("S", 9, datasets.sphere)]
+    settings = product(shapes, (10, 100), (100, 500, 1000), (0, 0.01, 0.05, 0.1, 0.2))
+    for (letter, k, dataset), D, n, sigma in settings:
+        sample = _seeded(dataset, k=k, n=n, D=D, sigma=sigma)
+        yield Case(f"{letter}^{k} D={D} n={n} sigma={sigma}", k, sample)
+
+
+def campadelli(corrupt: Callable[[Floats, Generator], Floats] = lambda X, _: X) -> Iterator[Case]:
+    """The 24 manifolds of Campadelli et al. (2015), as scikit-dimension makes them; n = 2500."""
+    from skdim.datasets import BenchmarkManifolds
+
+    def sample(name: str, k: int, D: int, rng: Generator) -> Floats:
+        manifolds = BenchmarkManifolds(random_state=int(rng.integers(2**32)))
+        return corrupt(manifolds.generate(name, n=2500, dim=D, d=k), rng)
+
+    for name, k, D, _ in BenchmarkManifolds().truth.itertuples():
+        yield Case(name, k, partial(sample, name, k, D))
+
+
+def embedded_noise(X: Floats, rng: Generator) -> Floats:
+    """Rotate into R^max(100, 2D) and add noise as long as a fifth of the rms radius."""
+    D = max(100, 2 * X.shape[1])
+    return place(X, D, 0.2 * rms_radius(X) / np.sqrt(D), rng)
+
+
+def noise_in_place(X: Floats, rng: Generator) -> Floats:
+    """Add noise of 0.4 of the median distance to the 10th neighbour, as in arXiv:2609.37114."""
+    reach = np.median(NearestNeighbors(n_neighbors=10).fit(X).kneighbors()[0][:, -1])
+    return X + rng.normal(scale=0.4 * reach / np.sqrt(2 * X.shape[1]), size=X.shape)
+
+
+def mixtures() -> Iterator[Case]:
+    """Pieces of different dimension in R^50, with the truth for every row."""
+    for sigma in (0, 0.01):
+        for dataset, n in [
+            (datasets.sphere_with_segment, 2000),
+            (datasets.spiral_with_plane, 3000),
+        ]:
+            name = f"{dataset.__name__.replace('_', ' ')} sigma={sigma}"
+            sample = _seeded(dataset, n=n, D=50, sigma=sigma)
+            yield Case(name, datasets.true_dimensions(dataset, n), sample)
+        for ks in [(1, 2, 3), (2, 5, 9), (4, 6, 7)]:
+            name = f"spheres {', '.join(map(str, ks))} sigma={sigma}"
+            yield Case(name, np.repeat(ks, 1000), partial(_spheres_in_a_row, ks, sigma))
+
+
+def _spheres_in_a_row(ks: tuple[int, ...], sigma: float, rng: Generator) -> Floats:
+    """Unit spheres of 1000 points, one radius apart."""
+    pieces = [datasets.sphere(k, D=max(ks) + 1, rotate=False, random_state=rng) for k in ks]
+    for i, piece in enumerate(pieces):
+        piece[:, 0] += 3 * i
+    return place(np.vstack(pieces), 50, sigma, rng)
+
+
+def _seeded(dataset: Callable[..., Floats], **options: Any) -> Sampler:
+    return lambda rng: dataset(**options, random_state=rng)
+
+
+SUITES: dict[str, Callable[[], Iterator[Case]]] = {
+    "grid": grid,
+    "grid-2009": grid_2009,
+    "campadelli": campadelli,
+    "campadelli-embedded": partial(campadelli, embedded_noise),
+    "campadelli-in-place": partial(campadelli, noise_in_place),
+    "tuning": shapes_tuning.shapes,
+    "held-out": shapes_held_out.shapes,
+    "mixtures": mixtures,
+}
