@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from msvd import datasets
+from msvd.comparison import Comparison, compare
 from msvd.multiscale import multiscale_svd
 from msvd.results import Estimate, PointwiseEstimate, Profile
 from msvd.spectra import Spectra
@@ -17,10 +18,12 @@ _LAZY = {
 }
 
 __all__ = [
+    "Comparison",
     "Estimate",
     "PointwiseEstimate",
     "Profile",
     "Spectra",
+    "compare",
     "datasets",
     "multiscale_svd",
 ]

@@ -1,0 +1,240 @@
+"""SSVs, gaps and apparent dimension against scale."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.ticker import MaxNLocator
+
+from msvd.blocks import Floats
+from msvd.display import ssv_span
+from msvd.plots import style
+from msvd.points import check_count
+from msvd.results import Estimate, Profile
+from msvd.spectra import Spectra
+
+MOST_MARKED = 12  # curves of one kind with marks and bands; more would blot each other out
+MOST_CURVES = 200  # of one kind; an even choice of them already fills the space they take
+ROUNDING = 1e-13  # an SSV below this share of its ball's largest is zero but for rounding
+CROWDED = 4.0  # good scales that end this many times short of the last scale need log axes
+SPECTRUM_DEPTH = 1e-3  # log axes stop this far below the last SSV that is not noise
+
+
+def plot_spectra(
+    spectra: Spectra,
+    result: Estimate | None = None,
+    *,
+    log: bool | None = None,
+    dimension: int | None = None,
+    rank: int | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the SSVs against scale, as in Fig. 2.1 of Little (2011).
+
+    Each curve is a mean over the balls that hold at least two points, in a band of one standard
+    deviation.
+
+    Parameters
+    ----------
+    spectra : Spectra
+    result : Estimate, optional
+        An estimate for the same data. It splits the SSVs into tangent, curvature and noise, and
+        adds the good scales, the gap after the last tangent SSV, and the noise floor.
+    log : bool, optional
+        Whether both axes are logarithmic; there tangent SSVs have slope 2, curvature 4 and noise 0.
+        By default they are only if the good scales would be crowded into a corner.
+    dimension, rank : int, optional
+        A split of your own: the first `dimension` SSVs are tangent, the others up to `rank` (by
+        default all) are curvature, and the rest are noise.
+    ax : Axes, optional
+
+    Examples
+    --------
+    >>> import msvd
+    >>> spectra = msvd.multiscale_svd(msvd.datasets.sphere(2, n=200, D=5, sigma=0.01))
+    >>> plot_spectra(spectra, dimension=2, rank=3).get_legend_handles_labels()[1]
+    ['tangent: SSVs 1-2', 'curvature: SSV 3', 'noise: SSVs 4-5']
+    """
+    kinds = split(spectra.ssv.shape[-1], result, dimension, rank)
+    radii, mean, spread = over_centers(spectra, spectra.ssv)
+    good = None if result is None else _good_scales(spectra, result)
+    if log is None:
+        log = good is not None and radii[-1] > CROWDED * good[1]
+    log = log and bool((mean > 0).any() and radii[0] > 0)
+    if log:
+        mean = np.where(mean > ROUNDING * mean[:, :1], mean, np.nan)
+    ax = style.axes(ax)
+    for label, color, part in kinds:
+        _draw_curves(ax, radii, mean[:, part], spread[:, part], color, label, log)
+    if result is not None and good is not None:
+        _mark_gap(ax, radii, mean, kinds[0][2].stop, good, log)
+        style.shade_scales(ax, *good)
+        if result.sigma:
+            floor = rf"noise floor $\sigma^2$, $\sigma$ = {result.sigma:.2g}"
+            ax.axhline(result.sigma**2, color=style.NOISE, linestyle="--", label=floor)
+        ax.set_title(f"Dimension {result.dimension}" + ("" if result.reliable else " (in doubt)"))
+    if log:
+        style.log_scales(ax, radii)
+        ax.set_yscale("log")
+        ax.autoscale_view()
+        signal = mean[:, : kinds[0][2].stop + 1]
+        ax.set_ylim(bottom=max(ax.get_ylim()[0], SPECTRUM_DEPTH * np.nanmin(signal)))
+    else:
+        ax.autoscale_view()
+        ax.set_ylim(bottom=0)
+    ax.set(xlabel=style.SCALE_LABEL, ylabel=style.SSV_LABEL)
+    style.legend(ax)
+    return ax
+
+
+def plot_gaps(spectra: Spectra, result: Estimate | None = None, *, ax: Axes | None = None) -> Axes:
+    """Draw the mean gaps SSV_i - SSV_(i+1) against scale.
+
+    The gaps that are the largest at some scale are named in the legend. With a `result`, the gap at
+    its dimension is drawn in the tangent colour and the good scales are shaded.
+    """
+    radii, mean, spread = over_centers(spectra, spectra.gaps)
+    wins = np.bincount(mean[mean[:, 0] > 0].argmax(axis=1), minlength=mean.shape[1])
+    leaders = np.argsort(-wins, kind="stable")[: min(np.count_nonzero(wins), 4)]
+    colors = dict(zip(sorted(leaders), np.take(style.CATEGORIES, [0, 3, 4, 6]), strict=False))
+    if result is not None and 0 < result.dimension <= mean.shape[1]:
+        colors[result.dimension - 1] = style.TANGENT
+    ax = style.axes(ax)
+    for i, color in sorted(colors.items()):
+        _draw_curves(ax, radii, mean[:, [i]], spread[:, [i]], color, f"gap {i + 1}")
+    others = np.delete(mean, list(colors), axis=1)
+    _draw_curves(ax, radii, others, 0 * others, style.NOISE, "other gaps", zorder=1)
+    if result is not None:
+        style.shade_scales(ax, *_good_scales(spectra, result))
+    ax.autoscale_view()
+    ax.set(xlabel=style.SCALE_LABEL, ylabel=r"gap $i$ = SSV$_i$ $-$ SSV$_{i+1}$", ylim=(0, None))
+    style.legend(ax)
+    return ax
+
+
+def plot_profile(profile: Profile | Estimate, *, ax: Axes | None = None) -> Axes:
+    """Draw the apparent dimension against scale; given an estimate, its answer and scales too."""
+    ax = style.axes(ax)
+    result, profile = (
+        (profile, profile.profile) if isinstance(profile, Estimate) else (None, profile)
+    )
+    ax.plot(profile.radii, profile.dimension, "o-", color=style.INK, lw=0.8, label="at each scale")
+    if result is not None:
+        ax.axhline(result.dimension, color=style.TANGENT, label=f"estimate: {result.dimension}")
+        style.shade_scales(ax, *result.good_scales)
+        style.legend(ax)
+    if profile.radii.size and profile.radii[-1] > CROWDED * profile.radii[0] > 0:
+        style.log_scales(ax, profile.radii)
+    ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set(xlabel="scale r, less the noise's share", ylabel="apparent dimension")
+    ax.set_ylim(0, ax.get_ylim()[1] + 0.5)
+    return ax
+
+
+def split(
+    width: int, result: Estimate | None, dimension: int | None = None, rank: int | None = None
+) -> list[tuple[str, str, slice]]:
+    """The label, colour and indices of each kind of SSV."""
+    if result is not None:
+        dimension = result.dimension if dimension is None else dimension
+        rank = max(result.rank, dimension) if rank is None else rank
+    if dimension is None:
+        if rank is not None:
+            raise ValueError("rank splits curvature from noise, so it needs a dimension too.")
+        return [(ssv_span(0, width), style.INK, slice(0, width))]
+    dimension = check_count(dimension, "dimension", least=0)
+    rank = width if rank is None else check_count(rank, "rank", least=dimension)
+    edges = [min(edge, width) for edge in (0, dimension, rank, width)]
+    return [
+        (f"{kind}: {ssv_span(start, stop)}", color, slice(start, stop))
+        for (kind, color), start, stop in zip(style.COLORS.items(), edges, edges[1:], strict=False)
+    ]
+
+
+def over_centers(spectra: Spectra, values: Floats) -> tuple[Floats, Floats, Floats]:
+    """Increasing radii, with the mean and spread of `values` over the balls with a spectrum."""
+    order = np.argsort(spectra.radii)
+    filled = spectra.counts > 1
+    weights = filled / np.where(filled.any(axis=0), filled.sum(axis=0), np.nan)
+    mean = np.einsum("cs,csi->si", weights, values)
+    unit = values.max() or 1.0  # squares of SSVs overflow long before SSVs do
+    spread = unit * np.sqrt(np.einsum("cs,csi->si", weights, ((values - mean) / unit) ** 2))
+    return spectra.radii[order], mean[order], spread[order]
+
+
+def _good_scales(spectra: Spectra, result: Estimate) -> tuple[float, float]:
+    """The good scales as plain radii of `spectra`, whose coordinates need not be the rule's."""
+    shift, D = result.noise_shift, spectra.centers.shape[1]
+    if result.sigma and result.spectra.centers.shape[1] != D:
+        shift = 2 * result.sigma**2 * D
+    low, high = np.hypot(result.good_scales, np.sqrt(shift))
+    return low, high
+
+
+def _evenly(count: int, most: int) -> list[int]:
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int).tolist()
+
+
+def _draw_curves(
+    ax: Axes,
+    radii: Floats,
+    mean: Floats,
+    spread: Floats,
+    color: str,
+    label: str,
+    log: bool = False,
+    zorder: float = 2,
+) -> None:
+    """Draw the columns of `mean` as three artists, so that hundreds cost no more than a few."""
+    count = mean.shape[1]
+    if not count:
+        return
+    curves = [np.column_stack([radii, mean[:, i]]) for i in _evenly(count, MOST_CURVES)]
+    crowd = count > MOST_MARKED
+    look = {"linewidth": 0.5 if crowd else 1.0, "alpha": 0.55 if crowd else 0.9, "zorder": zorder}
+    ax.add_collection(LineCollection(curves, color=color, **look), autolim=False)
+    # Without a split the leading SSVs matter most, and a single scale has nothing but its marks.
+    marked = list(range(count if len(radii) == 1 else min(count, MOST_MARKED)))
+    high = mean + spread
+    low = mean * (mean / high) if log else mean - spread  # on log axes, mirror the upper edge
+    bands = []
+    for i in marked[:MOST_MARKED]:
+        known = np.isfinite(mean[:, i])
+        x = radii[known]
+        bands.append(
+            np.column_stack([np.r_[x, x[::-1]], np.r_[low[known, i], high[known, i][::-1]]])
+        )
+    shade = (color, 0.2 / len(bands) ** 0.7)
+    ax.add_collection(PolyCollection(bands, facecolor=shade, zorder=1), autolim=False)
+    for values in (high[:, 0], np.where(mean > 0, mean, np.nan)[:, -1], mean[:, 0]):
+        ax.update_datalim(np.column_stack([radii, values])[np.isfinite(values)])
+    x, y = np.repeat(radii, len(marked)), mean[:, marked].ravel()
+    ax.plot(x, y, "o", color=color, markersize=2 if crowd else 3.2, label=label, zorder=zorder)
+
+
+def _mark_gap(
+    ax: Axes, radii: Floats, mean: Floats, k: int, good: tuple[float, float], log: bool
+) -> None:
+    """Point out the gap after SSV k at the good scale where it looks the widest."""
+    if not 0 < k < mean.shape[1]:
+        return
+    above, below = mean[:, k - 1], mean[:, k]
+    width = above / below if log else above - below
+    inside = np.isclose(radii, np.clip(radii, *good), rtol=1e-6, atol=0) & (width > 0)
+    if not inside.any():
+        return
+    j = np.where(inside, width, -np.inf).argmax()
+    arrow = {"arrowstyle": "<->", "color": style.INK, "shrinkA": 2, "shrinkB": 2}
+    ax.annotate("", (radii[j], above[j]), (radii[j], below[j]), arrowprops=arrow)
+    middle = np.sqrt(above[j]) * np.sqrt(below[j]) if log else (above[j] + below[j]) / 2
+    side = -1 if j == len(radii) - 1 else 1
+    ax.annotate(
+        f"gap after\nSSV {k}",
+        (radii[j], middle),
+        (6 * side, 0),
+        textcoords="offset points",
+        ha="left" if side > 0 else "right",
+        va="center",
+        fontsize="small",
+        color=style.INK,
+        bbox={"boxstyle": "round,pad=0.15", "facecolor": ("white", 0.7), "edgecolor": "none"},
+    )

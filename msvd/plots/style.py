@@ -1,0 +1,59 @@
+"""Colours and helpers that all plots share. Theory is drawn as lines, and data as marks."""
+
+import io
+from typing import Any
+
+import numpy as np
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+# From Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
+TANGENT = "#0072B2"
+CURVATURE = "#D55E00"
+NOISE = "#8C8C8C"
+GOOD = "#009E73"  # the good scales
+INK = "#222222"  # whatever has no kind: an unsplit spectrum, a cursor, a general law
+COLORS = {"tangent": TANGENT, "curvature": CURVATURE, "noise": NOISE}
+CATEGORIES = ("#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#332288", "#882255", "#999933")
+
+SIZE = (6.4, 4.0)  # inches
+SCALE_LABEL = "scale r (radius of the ball)"
+SSV_LABEL = "squared singular value (SSV)"
+
+
+def axes(ax: Axes | None = None, **options: Any) -> Axes:
+    """`ax`, or the Axes of a new pyplot figure, without the top and right edges of its frame."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.figure(figsize=SIZE, layout="constrained").add_subplot(**options)
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def legend(ax: Axes, **options: Any) -> None:
+    """A small legend that lets the data show through."""
+    ax.legend(**{"fontsize": "small", "framealpha": 0.85, "edgecolor": "none", **options})
+
+
+def shade_scales(ax: Axes, low: float, high: float, label: str = "good scales") -> None:
+    """Shade a range of scales; its edges keep a single scale visible."""
+    ax.axvspan(low, high, facecolor=(GOOD, 0.1), edgecolor=(GOOD, 0.45), zorder=0, label=label)
+
+
+def log_scales(ax: Axes, radii: Any) -> None:
+    """Make the scale axis logarithmic, with plain numbers however little it spans."""
+    ax.set_xscale("log")
+    decades = np.log10(np.max(radii) / np.min(radii))
+    steps = (1,) if decades > 2.5 else (1, 2, 5)
+    locator = ticker.LogLocator(subs=steps) if decades > 0.8 else ticker.MaxNLocator(6)
+    ax.xaxis.set(major_locator=locator, minor_formatter=ticker.NullFormatter())
+    ax.xaxis.set_major_formatter("{x:g}")
+
+
+def png(figure: Figure) -> bytes:
+    """The figure as a PNG file."""
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", metadata={"Software": None})
+    return buffer.getvalue()
