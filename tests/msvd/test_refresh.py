@@ -34,7 +34,8 @@ def test_outputs_are_fresh_and_hold_nothing_of_the_run(tmp_path):
 
 
 def test_a_broken_or_oversized_notebook_fails_and_is_left_alone(tmp_path, capsys):
-    sources = {tmp_path / "broken.ipynb": "1 / 0", tmp_path / "big.ipynb": "print('x' * 600_000)"}
+    big = "print(('x' * 59 + chr(10)) * 10_000)"
+    sources = {tmp_path / "broken.ipynb": "1 / 0", tmp_path / "big.ipynb": big}
     before = {path: write(path, source) for path, source in sources.items()}
     assert main([str(path) for path in sources]) == 1
     assert {path: path.read_bytes() for path in sources} == before
