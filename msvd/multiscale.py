@@ -22,6 +22,7 @@ def multiscale_svd(
     centers: Any = None,
     radii: Any = None,
     *,
+    geometric: bool = False,
     random_state: Seed = 0,
     n_jobs: int | None = None,
     progress: bool = True,
@@ -41,6 +42,8 @@ def multiscale_svd(
     radii : array-like of shape (scale,), or int, optional
         The radii, or how many (20 by default) to space evenly from balls of a few points to balls
         that hold nearly all.
+    geometric : bool, default False
+        Whether automatic radii grow by equal factors instead of equal steps.
     random_state : int or numpy.random.Generator, default 0
     n_jobs : int, optional
         Workers, as in joblib. The result does not depend on it.
@@ -73,6 +76,7 @@ def multiscale_svd(
     order = rng.permutation(shape[0])
     if automatic:
         radii = automatic_radii(distances(X, centers[order[:LEAST_NET]]), radii)
+        radii = np.geomspace(radii[0], radii[-1], len(radii)) if geometric else radii
     # owner[i, j] is the centre whose ball stands for that of centre i at scale j.
     owner = np.tile(np.arange(shape[0])[:, None], shape[1])
     if drawn and automatic:

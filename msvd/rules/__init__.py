@@ -1,0 +1,1 @@
+"""The rules that read a dimension from multiscale spectra."""
