@@ -10,10 +10,14 @@ from msvd.results import Estimate, PointwiseEstimate, Profile
 from msvd.spectra import Spectra
 
 if TYPE_CHECKING:
-    pass
+    from msvd import explorers as explorers
+    from msvd import plots as plots
+    from msvd.explorers import explore as explore
 
 # These load matplotlib, pandas, scikit-learn, ipywidgets or sympy, so they wait until first used.
 _LAZY = {
+    "explore": "msvd.explorers",
+    "explorers": "msvd.explorers",
     "plots": "msvd.plots",
 }
 

@@ -26,6 +26,10 @@ ROUNDING = 1e-12  # the share of the largest SSV to which any is computed
 TINY = 1e-3  # at this share of the radii, an SSV of order r^4 is far below those of order r^2
 
 
+class NothingToCompare(ValueError):
+    """No scale has balls that are both full enough and clear of the noise."""
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Comparison:
     """A formula against measured spectra. It is true if the formula holds, so it can be asserted.
@@ -176,7 +180,8 @@ def compare(
     allowed = np.broadcast_to(allowed, clean.shape)[:, entries]
     blurred = abs(clean - law(np.sqrt(squared - blur))) + sigma**2 * (blur / squared)[:, None]
     predicted = clean[:, entries] + sigma**2
-    groups = _equal_columns(predicted)
+    places = _places(predicted[0])
+    groups = sorted(_equal_columns(predicted), key=lambda group: places[group[0]])
 
     chance = false_alarm / (len(used) * len(groups))
     centers = spectra.centers[:MOST_CENTERS]
@@ -199,7 +204,6 @@ def compare(
         "tangent" if i < k else "curvature" if clean[:, entries[i]].any() else "noise"
         for i in first
     ]
-    places = _places(predicted[0])
     names = [
         f"{kind}: {ssv_span(places[g].min(), places[g].max() + 1)}"
         for kind, g in zip(kinds, groups, strict=True)
@@ -221,7 +225,7 @@ def _check(spectra: Any, sigma: float, false_alarm: float) -> None:
 
 def _require(anything: int, cause: str) -> None:
     if not anything:
-        raise ValueError(f"{cause} There is nothing to compare: use larger radii or more points.")
+        raise NothingToCompare(f"{cause} Use larger radii or more points.")
 
 
 def _entries(law: Formula, radii: Floats, k: int | None, width: int) -> tuple[int, Ints]:

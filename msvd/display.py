@@ -59,7 +59,8 @@ def ssv_span(start: int, stop: int) -> str:
     return f"SSV {stop}" if stop == start + 1 else f"SSVs {start + 1}-{stop}"
 
 
-def _count(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
+    """A number with its noun, such as "1 point" or "2,000 points"."""
     return f"{number:,} {noun}{'s' * (int(number) != 1)}"
 
 
@@ -77,7 +78,7 @@ def _estimate(result: Estimate) -> Summary:
         ("method", result.method),
     ]
     aside = [(result.n_duplicates, "repeated row"), (result.n_outliers, "outlier")]
-    if listed := [_count(number, noun) for number, noun in aside if number]:
+    if listed := [counted(number, noun) for number, noun in aside if number]:
         facts.append(("set aside", ", ".join(listed)))
     return verdict, result.reason, facts
 
@@ -89,22 +90,22 @@ def _pointwise(local: PointwiseEstimate) -> Summary:
     shares = [(f"dimension {values[i]}", counts[i]) for i in common]
     shares += [("others", n - counts[common].sum()), ("in doubt", n - local.reliable.sum())]
     facts = [
-        (name, f"{_count(count, 'point')} ({count / n:.1%})") for name, count in shares if count
+        (name, f"{counted(count, 'point')} ({count / n:.1%})") for name, count in shares if count
     ]
-    verdict = f"Dimension {_range(values[0], values[-1], 'd')} at {_count(n, 'point')}"
-    pieces = _count(len(np.unique(local.labels)), "connected piece")
+    verdict = f"Dimension {_range(values[0], values[-1], 'd')} at {counted(n, 'point')}"
+    pieces = counted(len(np.unique(local.labels)), "connected piece")
     return verdict, f"The mean is {local.dimension.mean():.2f}, over {pieces}.", facts
 
 
 def _comparison(c: Comparison) -> Summary:
     size = abs(c.deviations)
     scale, group = np.unravel_index(size.argmax(), size.shape)
-    where = f"{_count(len(c.radii), 'scale')} (r = {_range(c.radii[0], c.radii[-1])})"
+    where = f"{counted(len(c.radii), 'scale')} (r = {_range(c.radii[0], c.radii[-1])})"
     if c.holds:
         reason = f"Every measured SSV is within its tolerance, at {where}."
     else:
         reason = (
-            f"{np.count_nonzero(size > 1)} of {_count(size.size, 'value')} outside the tolerance, "
+            f"{np.count_nonzero(size > 1)} of {counted(size.size, 'value')} outside the tolerance, "
             f"at {where}. The worst is at r = {c.radii[scale]:.3g}, {c.names[group]}."
         )
     facts = []

@@ -19,12 +19,13 @@ def plot_comparison(comparison: Comparison, *, log: bool = True, ax: Axes | None
     Marks outside the tolerance are ringed. Scales that could not be compared are left out.
     """
     ax, c = style.axes(ax), comparison
+    log = log and bool((c.measured > 0).any())
     for g, name in enumerate(c.names):
         color = style.COLORS[name.split(":")[0]]
-        line = c.predicted[:, g]
+        line = np.where((c.predicted[:, g] > 0) | (not log), c.predicted[:, g], np.nan)
         ax.plot(c.radii, line, color=color, marker="_" if len(line) == 1 else "", markersize=20)
         ax.plot(c.radii, c.measured[:, g], "o", color=color, markersize=4, label=name)
-    if log and (c.measured > 0).any():
+    if log:
         style.log_scales(ax, c.radii)
         ax.set_yscale("log")
     ax.set_ylim(ax.get_ylim() if log else (0, ax.get_ylim()[1]))  # wide bands may leave the frame

@@ -56,7 +56,7 @@ def plot_spectra(
     """
     kinds = split(spectra.ssv.shape[-1], result, dimension, rank)
     radii, mean, spread = over_centers(spectra, spectra.ssv)
-    good = None if result is None else _good_scales(spectra, result)
+    good = None if result is None else good_radii(spectra, result)
     if log is None:
         log = good is not None and radii[-1] > CROWDED * good[1]
     log = log and bool((mean > 0).any() and radii[0] > 0)
@@ -104,7 +104,7 @@ def plot_gaps(spectra: Spectra, result: Estimate | None = None, *, ax: Axes | No
     others = np.delete(mean, list(colors), axis=1)
     _draw_curves(ax, radii, others, 0 * others, style.NOISE, "other gaps", zorder=1)
     if result is not None:
-        style.shade_scales(ax, *_good_scales(spectra, result))
+        style.shade_scales(ax, *good_radii(spectra, result))
     ax.autoscale_view()
     ax.set(xlabel=style.SCALE_LABEL, ylabel=r"gap $i$ = SSV$_i$ $-$ SSV$_{i+1}$", ylim=(0, None))
     style.legend(ax)
@@ -161,7 +161,7 @@ def over_centers(spectra: Spectra, values: Floats) -> tuple[Floats, Floats, Floa
     return spectra.radii[order], mean[order], spread[order]
 
 
-def _good_scales(spectra: Spectra, result: Estimate) -> tuple[float, float]:
+def good_radii(spectra: Spectra, result: Estimate) -> tuple[float, float]:
     """The good scales as plain radii of `spectra`, whose coordinates need not be the rule's."""
     shift, D = result.noise_shift, spectra.centers.shape[1]
     if result.sigma and result.spectra.centers.shape[1] != D:
