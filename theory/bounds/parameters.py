@@ -1,0 +1,40 @@
+"""The domain of every parameter. A letter means the same kind of thing in every statement."""
+
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from theory._domain import within
+from theory._sampling import Array
+
+SIZES = frozenset({"n", "m", "k", "d", "D"})  # counts of points and of dimensions
+
+_DOMAINS: dict[str, dict[str, Any]] = {
+    name: limits
+    for names, limits in [
+        (" ".join(SIZES) + " v", {"at_least": 1}),
+        ("t sigma kappa delta strength B C", {"at_least": 0}),
+        (
+            "r R M K L b c gap s_max lambda_min lambda_max a_norm a_max excess x_error y_error",
+            {"above": 0},
+        ),
+        ("p epsilon q mass", {"above": 0, "below": 1}),
+        ("x", {}),
+    ]
+    for name in names.split()
+}
+
+
+def checked(name: str, value: ArrayLike) -> Array:
+    """The value as floats, if it lies in the domain of the parameter with that name.
+
+    Examples
+    --------
+    >>> checked("n", 2.5)
+    Traceback (most recent call last):
+    ValueError: n is a count, so it must be whole; got 2.5.
+    """
+    array = within(name, value, **_DOMAINS[name])
+    if name in SIZES and (array % 1).any():
+        raise ValueError(f"{name} is a count, so it must be whole; got {array[array % 1 > 0][0]}.")
+    return array
