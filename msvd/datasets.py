@@ -116,7 +116,8 @@ def meyer_staircase(n: int = 1000, *, width: int = 20, **embedding: Unpack[Embed
     width apart (Little 2011, section 8.3.1).
     """
     width = check_count(width, "width")
-    D = check_count(embedding.get("D") or 1000, "D", least=width + 1)
+    cells = embedding.get("D")
+    D = check_count(1000 if cells is None else cells, "D", least=width + 1)
 
     def sample(n: int, rng: np.random.Generator) -> Floats:
         ahead = (np.arange(D) - rng.uniform(0, D, (n, 1)) + 1) % D
@@ -133,7 +134,7 @@ def helix(
     turns: float = 4.0,
     **embedding: Unpack[Embedding],
 ) -> Floats:
-    """A helix about the third axis that rises by `pitch` in each turn, with (radius, 0, 0) midway."""
+    """A helix about the third axis that rises by `pitch` in a turn, with (radius, 0, 0) midway."""
     _check_lengths(radius=radius, pitch=pitch, turns=turns)
     return _make(lambda n, rng: _on_helix(n, radius, pitch, turns, rng), n, embedding)
 
@@ -187,7 +188,7 @@ def quadric_patch(
 
 
 def sphere_with_segment(n: int = 2000, **embedding: Unpack[Embedding]) -> Floats:
-    """A 2-sphere of radius 1/2, then a unit segment that sticks out of it (the last n // 4 rows)."""
+    """A 2-sphere of radius 1/2, then a unit segment sticking out of it (the last n // 4 rows)."""
 
     def sample(n: int, rng: np.random.Generator) -> Floats:
         segment = np.outer(rng.uniform(0.5, 1.5, n // 4), [1, 0, 0])

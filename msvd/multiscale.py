@@ -63,10 +63,9 @@ def multiscale_svd(
     (array([[3]]), array([[[0.667, 0.   ]]]))
     """
     X, rng = check_points(X), np.random.default_rng(random_state)
-    drawn, automatic = np.ndim(centers) == 0, np.ndim(radii) == 0
+    drawn, automatic = _is_count(centers), _is_count(radii)
     centers = _count_centers(X, centers) if drawn else _check_centers(X, centers)
-    radii = check_count(N_SCALES if radii is None else radii, "radii") if automatic else radii
-    radii = radii if automatic else _check_radii(radii)
+    radii = _count_radii(radii) if automatic else _check_radii(radii)
     shape = (centers if drawn else centers.shape[0], radii if automatic else len(radii))
     ssv = _allocate(*shape, min(*X.shape, THINNED_BALL) if automatic else min(X.shape))
     counts = np.zeros(shape, dtype=np.intp)
@@ -140,6 +139,16 @@ def _measure(
     return ssv, counts
 
 
+def _is_count(value: Any) -> bool:
+    return value is None or np.isscalar(value)
+
+
+def _count_radii(radii: Any) -> int:
+    if isinstance(radii, float | np.floating):
+        raise TypeError(f"radii must be a count or a list. For one radius, pass [{radii}].")
+    return check_count(N_SCALES if radii is None else radii, "radii")
+
+
 def _count_centers(X: Points, centers: Any) -> int:
     count = min(N_CENTERS, X.shape[0]) if centers is None else check_count(centers, "centers")
     if count > X.shape[0]:
@@ -148,7 +157,8 @@ def _count_centers(X: Points, centers: Any) -> int:
 
 
 def _check_centers(X: Points, centers: Any) -> Any:
-    if np.ndim(centers) == 1:
+    # A list may be ragged; check_points explains that better than numpy does.
+    if np.ndim(centers[:1] if isinstance(centers, list | tuple) else centers) == 1:
         centers = np.asarray(centers)[None]
     centers = check_points(centers, name="centers")
     if centers.shape[1] != X.shape[1]:
