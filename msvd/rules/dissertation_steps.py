@@ -93,10 +93,10 @@ def find_noise(curves: Curves, *, D: int | None = None, discarded: float = 0.0) 
         rows, columns = m - 1 - K, (D or len(top)) - K
         variance = (top[K:].sum() + discarded) * m / (rows * columns)
         if top[K] <= variance * noise_edge(rows, columns, LUMPED) * rows / m:
-            # Fitting K directions takes up K points; with 3 K, most are left to show the noise.
-            fine = np.argmax(curves.counts >= max(3 * K, LEAST_POINTS))
             if K == 0:
                 break  # a round cloud: nothing stands above the lump
+            # Fitting K directions takes up K points; with 3 K, most are left to show the noise.
+            fine = np.argmax(curves.counts >= 3 * K + LEAST_POINTS)
             if top[K] <= STILL * curves.ssv[fine, K]:
                 return Noise(K, float(np.sqrt(variance)))
     return Noise(rank, None)
