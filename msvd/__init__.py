@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from msvd import datasets
 from msvd.comparison import Comparison, compare
+from msvd.estimation import estimate
 from msvd.multiscale import multiscale_svd
+from msvd.pointwise import estimate_pointwise
 from msvd.results import Estimate, PointwiseEstimate, Profile
 from msvd.spectra import Spectra
 
@@ -29,6 +31,8 @@ __all__ = [
     "Spectra",
     "compare",
     "datasets",
+    "estimate",
+    "estimate_pointwise",
     "multiscale_svd",
 ]
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
-from msvd.blocks import Floats, Ints, Points, dense, slices, take
+from msvd.blocks import Floats, Ints, Points, dense, row_cost, slices, take
+from msvd.components import ROUNDING
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -113,6 +114,28 @@ def ball_ssv(X: Points, members: Ints, counts: Ints | None = None) -> Floats:
     )
     ssv = np.maximum(ssv[:, ::-1], 0) / np.maximum(counts, 1)[:, None]
     return np.where(np.arange(min(m, D)) < counts[:, None] - 1, ssv, 0.0)
+
+
+def ball_axes(X: Points, members: Ints, top: int) -> tuple[Floats, Floats]:
+    """As `ball_ssv` for small balls of one size, with their first local principal coordinates.
+
+    The coordinates have shape (ball, m, top), and each has unit length unless its SSV is zero.
+    """
+    m, D = members.shape[1], X.shape[1]
+    present = np.ones(members.shape, dtype=bool)
+    ssv, scores = [], []
+    for part in slices(len(members), m * row_cost(X)):
+        if m <= D or sparse.issparse(X):
+            values, vectors = np.linalg.eigh(_gram(X, members[part], present[part]))
+        else:
+            balls = X[members[part]]
+            balls -= np.ones((1, m)) @ balls / m
+            values, vectors = np.linalg.eigh(balls.mT @ balls)
+            lengths = np.sqrt(np.maximum(values[:, None, -top:], ROUNDING * values[:, None, -1:]))
+            vectors = balls @ (vectors[:, :, -top:] / np.maximum(lengths, np.finfo(float).tiny))
+        ssv.append(np.maximum(values[:, ::-1][:, :D], 0) / m)
+        scores.append(vectors[:, :, ::-1][:, :, :top])
+    return np.vstack(ssv), np.vstack(scores)
 
 
 def _gram(X: Points, members: Ints, present: Any) -> Floats:

@@ -1,0 +1,107 @@
+"""The noise floor: the part of the global spectrum that looks like a random matrix's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from msvd.balls import squared_distances, squared_lengths
+from msvd.blocks import Floats, dense
+from msvd.components import Components
+from msvd.quadrics import are_clumps
+from theory.random_matrices import noise_edge
+
+EDGE_PROBABILITY = 0.9995  # pure noise passes for signal once in 2000 clouds
+LEAST_BULK = 4  # fewer eigenvalues than this agree by chance; an uneven bulk needs twice as many
+CLIFF = 2.0  # a drop in the spectrum that sampling does not make
+CHASM = 50.0  # a drop so deep (7 to 1 in length) that even one direction below it is noise
+UNEVEN = 4.0  # noise of uneven size may spread this far beyond the Marchenko-Pastur law
+ECHO = 0.3  # the correlation between neighbours' residuals above which they are structure
+GAUSSIAN = 0.7  # of a Gaussian's Var |x|^2, as noise should reach; a cube has 0.4, a sphere 0
+SPIKE = 0.75  # the variance left without the top 1% of points; a Gaussian keeps 0.92
+_PROBES, _CANDIDATES = 64, 1024
+
+
+@dataclass(frozen=True)
+class Floor:
+    """`rank` directions stand above noise of `variance` a coordinate, which is 0 if none shows.
+
+    The floor is `clear` if a cliff parts the two; otherwise more directions may have sunk into it.
+    """
+
+    rank: int
+    variance: float = 0.0
+    clear: bool = False
+
+
+def find_floor(components: Components) -> Floor:
+    """Peel eigenvalues off the global spectrum until the rest is a bulk of noise.
+
+    A bulk must lie under Johnstone's edge of the Marchenko-Pastur law or, for noise of uneven
+    size, be a plateau below a cliff. Its coordinates must then behave as noise does, and what
+    stands above it must be more than a few clumps.
+    """
+    values, n = components.variances, components.sample.shape[0]
+    peeled = np.arange(len(values))
+    rows, columns = n - 1 - peeled, components.width - peeled
+    variance = np.cumsum(values[::-1])[::-1] * (n - 1) / (rows * columns)
+    # Johnstone centres on one row fewer than he is given.
+    edge = variance * noise_edge(rows + 1, columns, EDGE_PROBABILITY) * (rows + 1) / (n - 1)
+    for rank in _bulks(values, edge):
+        signal = components.scores(rank, _CANDIDATES)
+        kept = _without_spikes(signal, variance[rank])
+        if kept and _is_noise(components, signal) and not are_clumps(signal, variance[rank]):
+            return Floor(
+                kept, float(variance[kept]), bool(values[kept - 1] >= CLIFF * values[kept])
+            )
+    return Floor(len(values))
+
+
+def _without_spikes(signal: Floats, variance: float) -> int:
+    """The rank, less last directions that a few points make, as heavy-tailed noise does."""
+    squares = np.sort(signal**2, axis=0)
+    usual = squares[: -max(1, len(squares) // 100)].mean(axis=0)
+    spike = (usual < CLIFF * variance) & (usual < squares.mean(axis=0) * SPIKE)
+    return len(np.trim_zeros(~spike, "b"))
+
+
+def _bulks(values: Floats, edge: Floats) -> list[int]:
+    """The ranks below which a bulk may begin, most convincing first."""
+    rank = np.arange(len(values))
+    size = len(values) - rank
+    drop = np.append(0, values[:-1] / values[1:])
+    middle = values[rank + size // 2]
+    plateau = (values <= UNEVEN * edge) & (np.cumsum(values[::-1])[::-1] <= 2 * size * middle)
+    chasm = (drop >= CHASM) & (rank <= 16 * size)
+    plateau &= chasm | (drop >= CLIFF) & (size >= np.maximum(2 * LEAST_BULK, 2 * rank))
+    uneven = np.flatnonzero(plateau)[-1:].tolist()
+
+    first = int(np.argmax(values <= edge))
+    if first == 0:  # all directions are alike: the data fill their space
+        return []
+    if chasm[first] or drop[first] >= CLIFF and size[first] >= max(LEAST_BULK, first / 16):
+        return [first, *uneven]
+    if size[first] < max(LEAST_BULK, first):
+        return uneven
+    # Signal that fades into the bulk is believed, unless a whole plateau had to be peeled off.
+    return [k for k in uneven if values[k] <= 2 * edge[k]] + [first]
+
+
+def _is_noise(components: Components, signal: Floats) -> bool:
+    """Whether the rest of each point is unrelated to its neighbour's, and no shape in itself."""
+    rank = signal.shape[1]
+    head, tail = np.split(components.variances, [rank])
+    if components.wide:
+        rest = components.scores(len(components.variances), _CANDIDATES)[:, rank:]
+    else:
+        rest = dense(components.sample[:_CANDIDATES]) - components.mean
+        rest -= signal @ components.axes(rank).T
+    distance = squared_distances(signal[:_PROBES], signal)
+    np.fill_diagonal(distance, np.inf)
+    here, there = rest[: len(distance)], rest[distance.argmin(axis=1)]
+    lengths = np.sqrt(squared_lengths(here) * squared_lengths(there))
+    echo = np.mean(np.einsum("ij,ij->i", here, there) / np.maximum(lengths, np.finfo(float).tiny))
+    gaussian = squared_lengths(rest).var() >= GAUSSIAN * 2 * tail.sum() ** 2 / len(tail)
+    # Bounded noise, such as rounding, is as even as a cube: it passes if it is wide and faint.
+    faint = len(tail) >= max(3 * rank, 2 * LEAST_BULK) and head[-1] >= UNEVEN**2 / 2 * tail.mean()
+    faint &= tail.sum() <= 2 * head.sum()
+    return bool(echo < ECHO and (gaussian or faint or components.wide))

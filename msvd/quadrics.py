@@ -1,0 +1,129 @@
+"""Equations of degree two that a whole cloud obeys.
+
+PCA seeks the linear f with the least Var f / E|grad f|^2, which is the cloud's squared thickness
+across f = 0. Allowing quadratic f (Taubin 1991) finds spheres, ellipsoids, tori and matrix groups
+from far fewer points than it takes for a ball to be small.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from msvd.blocks import Floats
+
+THIN = 0.1  # the squared thickness, after whitening; a Gaussian has 0.5 and a cube 0.2
+SKEWED = 0.6  # a solid ball is thin too, but trails inwards with a skewness beyond 1
+INDEPENDENT = 0.1  # the least squared singular value of unit gradients that adds a normal
+POINTS_PER_TERM = 4  # with fewer, a fit finds thin directions in anything
+MAX_TERMS = 600  # all quadrics in up to 33 variables, in a tenth of a second
+ENOUGH_POINTS = 2500
+_PROBES = 32  # points at which the normals are counted
+
+
+@dataclass(frozen=True)
+class Equations:
+    """The cloud obeys `count` independent equations, and may obey up to `possible`.
+
+    They are `sharp` if no solid body could be as thin, and hold to within a distance `thickness`.
+    """
+
+    count: int = 0
+    sharp: bool = False
+    possible: int = 0
+    thickness: float = 0.0
+
+
+@dataclass(frozen=True)
+class _Fit:
+    """The thinnest quadrics of a family, as arrays over the quadrics."""
+
+    thinness: Floats
+    error: Floats
+    skewness: Floats
+    gradients: Floats  # (quadric, probe, K), in whitened coordinates
+
+
+def find_equations(scores: Floats, noise: Floats | float, limit: float = np.inf) -> Equations:
+    """Count the quadratic equations that principal coordinates obey.
+
+    Three families are tried, each if the sample can afford it: spheres, quadrics along the
+    principal axes, and all quadrics.
+
+    Parameters
+    ----------
+    scores : ndarray of shape (n, K)
+    noise : float or ndarray of shape (K,)
+        The noise variance, which is taken out of each thickness.
+    limit : float
+        The squared thickness beyond which an equation only outlines the cloud.
+
+    Examples
+    --------
+    >>> from msvd.datasets import sphere
+    >>> find_equations(sphere(k=20, n=200), noise=0).count
+    1
+    """
+    scores = scores[:ENOUGH_POINTS]
+    n, K = scores.shape
+    spread = np.sqrt(np.maximum(scores.var(axis=0) - noise, noise / 2))
+    z, share = (scores - scores.mean(axis=0)) / spread, noise / spread**2
+    axes = np.diag_indices(K)
+    families = [(axes, spread[:, None] ** 2 / np.linalg.norm(spread**2))] * (n >= 2 * (K + 1))
+    affordable = min(MAX_TERMS, n / POINTS_PER_TERM) - K
+    families += [
+        (pairs, None) for pairs in (axes, np.triu_indices(K)) if len(pairs[0]) <= affordable
+    ]
+    found = [_count(_fit(z, share, *family), spread, limit) for family in families]
+    best = max(found, key=lambda e: (e.count, e.sharp, -e.thickness), default=Equations())
+    return replace(best, possible=max((e.possible for e in found), default=0))
+
+
+def are_clumps(scores: Floats, noise: float) -> bool:
+    """Whether equations pin down every coordinate, so that the points sit at a few places."""
+    K = scores.shape[1]
+    return K <= 8 and find_equations(scores[:512], noise, 8 * noise).count == K
+
+
+def _fit(z: Floats, share: Floats, pairs: Any, mix: Floats | None) -> _Fit:
+    """Fit f = b'z + sum of q z_i z_j over `pairs`; with `mix`, q is a multiple of that column."""
+    (n, K), (i, j) = z.shape, pairs
+    scale = np.where(i == j, 0.5, np.sqrt(0.5))  # E|grad f|^2 is then |b|^2 + |q|^2
+    terms = z[:, i] * z[:, j] * scale
+    blur = (share[i] + share[j] + share[i] * share[j]) / 2  # what noise adds to a term's variance
+    if mix is not None:
+        terms, blur = terms @ mix, blur @ mix**2
+    terms, blur = np.hstack([z, terms - terms.mean(axis=0)]), np.append(share, blur)
+    size = len(blur)
+    values, vectors = np.linalg.eigh(terms.T @ terms / (n - size) - np.diag(blur))
+    values, vectors = values[values < THIN], vectors[:, values < THIN]
+    # Three standard errors, and what a choice among many terms can gain by chance.
+    choice = 0 if mix is not None else 1 / (1 - np.sqrt(size / n)) - 1
+    error = np.maximum(values + blur @ vectors**2, 0) * (3 * np.sqrt(2 / n) + choice)
+    skewness = np.mean((terms @ vectors) ** 3, axis=0) / np.maximum(values, 1e-12) ** 1.5
+    forms = np.zeros((len(values), K, K))
+    forms[:, i, j] = (vectors[K:] if mix is None else mix @ vectors[K:]).T * scale
+    gradients = z[:_PROBES] @ (forms + forms.mT) + vectors[:K].T[:, None]
+    return _Fit(values, error, np.abs(skewness) + 2 * np.sqrt(6 / n), gradients)
+
+
+def _count(fit: _Fit, spread: Floats, limit: float) -> Equations:
+    ball = 1 / (len(spread) + 4)  # the thinness of a solid ball, the least of any convex body
+    slope = np.mean(np.sum((fit.gradients / spread) ** 2, axis=2), axis=1)
+    thickness = np.maximum(fit.thinness, 0) / slope
+    possible = (thickness < limit) & (
+        (fit.thinness < ball / 3 + fit.error) | (fit.skewness < SKEWED)
+    )
+    obeyed = possible & (fit.thinness + fit.error < THIN)
+    count = _normals(fit.gradients[obeyed])
+    sharp = count > 0 and np.sum(obeyed & (fit.thinness + fit.error < ball / 2)) >= count
+    typical = float(np.sqrt(np.median(thickness[obeyed]))) if count else 0.0
+    return Equations(count, bool(sharp), _normals(fit.gradients[thickness < limit]), typical)
+
+
+def _normals(gradients: Floats) -> int:
+    """The rank of the gradients at a typical point: many quadrics may say the same thing."""
+    if not len(gradients):
+        return 0
+    values = np.linalg.svd(gradients.transpose(1, 0, 2), compute_uv=False) ** 2
+    return int(np.median(np.sum(values > INDEPENDENT * np.maximum(values[:, :1], 1), axis=1)))

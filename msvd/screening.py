@@ -1,0 +1,136 @@
+"""Draw a working sample, without the rows that would mislead a rule: repeats and far outliers."""
+
+from dataclasses import dataclass
+from functools import partial
+from hashlib import blake2b
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from msvd.balls import squared_lengths
+from msvd.blocks import Bools, Floats, Ints, Points, dense, map_rows, row_cost, take
+
+FAR = 2.5  # times the distance within which nine rows in ten lie: 4 sigma for a 1-D Gaussian
+UNRESOLVABLE = 1e5  # times the lower quartile: beside such a distance, rounding hides local shape
+SAMPLE_NUMBERS = 2**21  # what the global spectrum is read from, within the limits below
+SAMPLE_ROWS = (2048, 8192)  # more rows would sharpen the noise's edge by only a few percent
+MAX_COLUMNS = 2**18  # stored in a row; beyond it even a small sample takes over 1 GiB
+SIZES = (1e-140, 1e140)  # of a cloud whose squared lengths fit in a float
+_VOTERS = 16  # rows among which a central one is sought
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A shift and a change of unit that bring a cloud to the origin and to a size near 1.
+
+    Products of the results then neither cancel nor overflow. The origin is a row of the cloud, so
+    that sparse rows stay sparse.
+    """
+
+    origin: Any
+    unit: float
+
+    def __call__(self, block: Any) -> Any:
+        if sparse.issparse(block):
+            return (block - self.origin[np.zeros(block.shape[0], dtype=int)]) / self.unit
+        shifted = block - self.origin
+        shifted /= self.unit
+        return shifted
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A random sample of the distinct rows of `X`, held in memory, and where to find the others.
+
+    Attributes
+    ----------
+    points : ndarray or CSR array
+        The sampled rows that are not far outliers, in `frame`.
+    rows, far, rest : ndarray
+        The rows of `X` in `points`, those set aside as outliers and those not drawn, all shuffled.
+    """
+
+    X: Points
+    frame: Frame
+    points: Any
+    rows: Ints
+    far: Ints
+    rest: Ints
+
+
+def draw_sample(X: Points, rows: Ints, rng: np.random.Generator) -> Sample:
+    """Sample the given distinct `rows` of checked points."""
+    cost = row_cost(X)
+    if cost * min(len(rows), SAMPLE_ROWS[0]) > 512 * MAX_COLUMNS and cost > MAX_COLUMNS:
+        raise ValueError(
+            f"X stores {cost} numbers in a row, and the limit is {MAX_COLUMNS}. Reduce it first, "
+            "for instance with sklearn.random_projection.SparseRandomProjection(4096)."
+        )
+    size = min(int(np.clip(SAMPLE_NUMBERS // cost, *SAMPLE_ROWS)), max(512, 2**25 // cost))
+    drawn, rest = np.split(rng.permutation(rows), [size])
+    points = take(X, drawn)
+    frame = central_frame(points)
+    points = frame(points)
+    far = are_far(points)
+    return Sample(X, frame, points[~far] if far.any() else points, drawn[~far], drawn[far], rest)
+
+
+def first_occurrences(X: Points, *, n_jobs: int | None = 1, progress: bool = False) -> Ints:
+    """For each row, the first row that equals it.
+
+    >>> first_occurrences(np.array([[1, 2], [3, 4], [1, 2]]))
+    array([0, 1, 0])
+    """
+    # One cheap projection clears nearly every row; only those that share its value are hashed.
+    project = partial(_project, np.sin(np.arange(1, X.shape[1] + 1)))
+    label = "repeated rows" if progress else None
+    keys = np.concatenate(map_rows(project, X, n_jobs=n_jobs, progress=label))
+    ordered = np.sort(keys)
+    shared = np.flatnonzero(np.isin(keys, ordered[1:][ordered[1:] == ordered[:-1]]))
+    first = np.arange(X.shape[0])
+    if shared.size:
+        digests = np.concatenate(map_rows(_digests, X, shared, n_jobs=n_jobs, progress=label))
+        _, index, inverse = np.unique(digests, return_index=True, return_inverse=True)
+        first[shared] = shared[index][inverse]
+    return first
+
+
+def central_frame(points: Any) -> Frame:
+    """The frame about the most central of the first few of some distinct points."""
+    voters = points[:_VOTERS]
+    spans = [
+        dense(abs(Frame(voters[[i]], 1.0)(voters)).max(axis=1)).ravel()
+        for i in range(voters.shape[0])
+    ]
+    spread = np.median(spans, axis=1)
+    best = int(np.argmin(spread))
+    size = spread[best] or 1.0
+    if not SIZES[0] < size < SIZES[1]:
+        raise ValueError(
+            f"The points lie about {size:.0e} apart, too extreme to square. Rescale X."
+        )
+    return Frame(voters[[best]], float(2.0 ** np.round(np.log2(size))))  # exact to divide by
+
+
+def are_far(framed: Any) -> Bools:
+    """Which rows lie far beyond the rest, in a central frame."""
+    with np.errstate(over="ignore"):
+        length = np.sqrt(squared_lengths(framed))
+    quartile, most = np.sort(length)[np.ceil(np.multiply([0.25, 0.9], len(length) - 1)).astype(int)]
+    return length > min(FAR * most, UNRESOLVABLE * quartile)
+
+
+def _project(direction: Floats, block: Any) -> Floats:
+    # BLAS may round equal rows differently by their position; einsum and CSR products do not.
+    with np.errstate(all="ignore"):
+        keys = block @ direction if sparse.issparse(block) else np.einsum("ij,j", block, direction)
+    return np.nan_to_num(keys)
+
+
+def _digests(block: Any) -> Any:
+    rows = sparse.csr_array(block, copy=True)
+    rows.eliminate_zeros()
+    cells = np.column_stack([rows.indices.astype(float), rows.data])
+    parts = np.split(cells, rows.indptr[1:-1])
+    return np.array([blake2b(part.tobytes(), digest_size=16).digest() for part in parts])

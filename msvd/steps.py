@@ -1,0 +1,168 @@
+"""Pool the evidence of many balls, and find the dimension at which it steps up.
+
+The same code serves the whole cloud, as one group of balls, and each point, as the group nearest
+to it. Arrays have the group first, then the scale, then k - 1.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from msvd.blocks import Bools, Floats, Ints
+from msvd.cloud import Cloud
+from msvd.evidence import bends, chance_gap, log_ssv, quadratic_terms, volume_dimension
+from msvd.ladder import POINTS_PER_DIMENSION, VOLUME_SIZE, Rung
+from msvd.quadrics import MAX_TERMS
+from theory.random_matrices import marchenko_pastur_edges
+
+# Evidence is the logarithm of a ratio that is 1 for flat data.
+FLAT = np.log(1.25)  # edges and uneven density give up to this much on flat data
+STEP = np.log(2.2)  # evidence for a dimension
+FIRM = np.log(3)  # a lower step yields to a higher one at the next dimension
+CLEAR = np.log(8)  # more than an outline or a cluster gives by accident
+CAP = 4.0  # on one ball's say, so that a few noiseless balls cannot outvote the rest
+DOUBT = 1.5  # standard errors taken off each mean
+EDGE = 1.7  # a ball at the edge of a solid is flattened in one direction, by up to this ratio
+VOLUME_SHARE = 0.85  # volume growth overstates a smooth manifold's dimension by less than this
+JUMP = 1.25  # between successive distances in a large ball: it has reached another clump
+SATURATED = 3.0  # an SSV within this factor of the global one shows the cloud's whole width
+NOISY = 2.5  # an SSV within this factor of the noise variance may be noise
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What groups of balls say about each dimension k, at each scale.
+
+    Attributes
+    ----------
+    gap, bend : ndarray of shape (group, scale, k)
+        Pooled from `msvd.evidence.gaps` and `bends`, less their sampling error; never negative.
+    below : ndarray of shape (group, scale, k)
+        SSV number k + 1.
+    counts, sizes : ndarray of shape (scale,)
+    volume : ndarray of shape (group,)
+        The dimension that volume growth suggests at a fine scale.
+    least : ndarray of shape (group,)
+        The lowest dimension that can account for that growth, if noise accounts for none of it.
+    """
+
+    gap: Floats
+    bend: Floats
+    below: Floats
+    counts: Ints
+    sizes: Ints
+    volume: Floats
+    least: Floats
+
+    @property
+    def height(self) -> Floats:
+        """The step at k: its gap, plus the rise of its bend over that of any lower dimension."""
+        return self.gap + np.diff(np.maximum.accumulate(self.bend, axis=-1), prepend=0)
+
+
+def gather(rungs: list[Rung], groups: list[Ints], cloud: Cloud) -> Evidence:
+    """Pool each rung over its (group, ball) indices, up to where balls reach other clumps."""
+    pooled = np.stack([_pool(*pair, cloud) for pair in zip(rungs, groups, strict=True)], axis=2)
+    jumps = [
+        _jumps(rung)[group].mean(axis=1) > 0.5 for rung, group in zip(rungs, groups, strict=True)
+    ]
+    pooled[:2] *= ~np.logical_or.accumulate(jumps).T[..., None]
+    counts, sizes = np.array([(rung.count, rung.size) for rung in rungs]).T
+
+    fine = min(int(np.searchsorted(sizes, VOLUME_SIZE)), len(rungs) - 1)
+    volume = volume_dimension(rungs[fine].distance[groups[fine]])
+    ample = min(int(np.searchsorted(sizes, 4 * np.median(volume))), int(np.argmax(sizes)))
+    edge = cloud.noise * marchenko_pastur_edges(cloud.rank / sizes[ample])[1]
+    above_noise = np.median(np.sum(rungs[ample].ssv > edge, axis=1)[groups[ample]], axis=1)
+    least = VOLUME_SHARE * np.minimum(volume, above_noise)
+    return Evidence(pooled[0], pooled[1], pooled[2], counts, sizes, volume, least)
+
+
+def valid_steps(evidence: Evidence, cloud: Cloud) -> Floats:
+    """The heights of the steps, with 0 for those that have another cause than a dimension."""
+    height = evidence.height
+    k = np.arange(1, height.shape[-1] + 1)
+    # What only coarse balls show must agree with the volume, unless noise of unknown size hid it.
+    hidden = (height > CLEAR) & (not cloud.noise)
+    coarse = coarseness(evidence) > 1
+    height = height * (~coarse | hidden | (k >= evidence.least[:, None, None]))
+    return height * ~_outlines(evidence, height > FLAT, cloud)
+
+
+def first_steps(height: Floats, evidence: Evidence, threshold: float = STEP) -> tuple[Ints, Ints]:
+    """For each group, the dimension of the finest step and the scale at which it is highest.
+
+    The dimension is 0 if there is no step. Of two that show equally early the lower wins: later
+    steps only part curvature from higher orders.
+    """
+    coarse = coarseness(evidence)
+    order = np.where(height > threshold, coarse, np.inf)
+    finest = order.min(axis=1)
+    best = np.where(order == finest[:, None], height, 0)
+    # On rough data the bend rises over two dimensions; a low step yields to the next if it is higher.
+    bent = np.where(coarse <= finest[:, None], height * (evidence.bend > STEP), 0).max(axis=1)
+    yields = best.max(axis=1)[:, :-1] < np.minimum(FIRM, bent[:, 1:])
+    finest[:, :-1][yields] = np.inf
+    i, groups = finest.argmin(axis=1), np.arange(len(height))
+    return np.where(np.isfinite(finest[groups, i]), i + 1, 0), best[groups, :, i].argmax(axis=1)
+
+
+def coarseness(evidence: Evidence) -> Floats:
+    """By what factor each count exceeds what each dimension needs; 1 if it does not."""
+    need = POINTS_PER_DIMENSION * np.arange(2, evidence.gap.shape[-1] + 2)
+    return np.maximum(evidence.counts[:, None] / need, 1)
+
+
+def _pool(rung: Rung, groups: Ints, cloud: Cloud) -> Floats:
+    """The gap, the bend and the next SSV, stacked to shape (3, group, k)."""
+    tested = min(rung.gap.shape[1], rung.size // 2)
+    k = np.arange(1, tested + 1)
+    chance = chance_gap(rung.size, k)
+    # Balls that hold much of the cloud overlap, and count as fewer.
+    doubt = DOUBT / np.sqrt(min(groups.shape[1], 2 * cloud.n / rung.count))
+    spare = np.maximum(rung.size - quadratic_terms(k), 1)
+    bend_error = np.sqrt(2 / spare - 2 / np.maximum(rung.size - k - 1, spare))  # of a log beta
+    gap_error = 0.55 * chance  # the relative spread of the spacing at an edge
+    bend = np.minimum(rung.bend[:, :tested], CAP)[groups].mean(axis=1) - doubt * bend_error
+    gap = np.minimum(rung.gap[:, :tested], CAP)[groups].mean(axis=1) - doubt * gap_error
+    gap = np.maximum(gap, 0)
+    ssv = np.exp(log_ssv(rung.ssv[:, : tested + 1])[groups].mean(axis=1))
+    if cloud.noise:
+        gap = _less_noise(gap, ssv[:, :-1] * np.exp(-chance / 2) / cloud.noise)
+    # A flattened direction is the last before a larger gap, or the last of all.
+    last = np.full((len(gap), 1), np.inf if tested + 1 == cloud.rank else 0)
+    gap -= (np.hstack([gap[:, 1:], last]) >= gap) * np.log(np.minimum(1 + (k - 1) / 8, EDGE))
+    pooled = np.zeros((3, len(gap), rung.gap.shape[1]))
+    pooled[..., :tested] = np.maximum([gap, bend, ssv[:, 1:]], 0)
+    return pooled
+
+
+def _less_noise(gap: Floats, upper: Floats) -> Floats:
+    """The gap once noise is taken off both SSVs, given the upper one in units of the noise.
+
+    It at most doubles, since a difference from the noise is uncertain, and is 0 within the noise.
+    """
+    signal = np.maximum(upper - 1, 1e-9) / np.maximum(upper * np.exp(-gap) - 1, 1e-9)
+    return np.where(upper > 2, np.minimum(np.log(signal), 2 * gap), 0)
+
+
+def _jumps(rung: Rung) -> Bools:
+    outer = rung.distance[:, VOLUME_SIZE:] if rung.size > 2 * VOLUME_SIZE else rung.distance[:, :1]
+    return (outer[:, 1:] > JUMP * outer[:, :-1]).any(axis=1)
+
+
+def _outlines(evidence: Evidence, candidate: Bools, cloud: Cloud) -> Bools:
+    """Where the direction below a gap is only thin: neither noise nor bent, and seen whole."""
+    k = np.arange(1, candidate.shape[-1] + 1)
+    sizes = evidence.sizes[:, None]
+    unspread = evidence.below * np.exp(chance_gap(sizes, np.minimum(k, sizes // 2)))
+    thin = candidate & (evidence.bend < FLAT) & (evidence.below > NOISY * cloud.noise)
+    thin &= SATURATED * unspread > cloud.variances[k]
+    # Small balls cannot fit a quadratic in many variables, but the whole cloud can.
+    suspects = k[thin.any(axis=(0, 1)) & (quadratic_terms(k) <= min(MAX_TERMS, cloud.n / 2))]
+    if suspects.size:
+        top = suspects.max()
+        scores = cloud.components.scores(top + 1, max(3 * quadratic_terms(top), 500))
+        scores = np.linalg.qr(scores - scores.mean(axis=0)).Q
+        thin[..., :top] &= bends(scores[None])[0] < 2 * FLAT
+    return thin
