@@ -19,7 +19,7 @@ def check_points(X: Any, *, name: str = "X") -> Points:
     Arrays, memory maps and Dask arrays keep their type and dtype, and sparse input becomes CSR.
     `msvd.blocks` reads any of them as float64, a block at a time.
     """
-    X = _as_table(X, name)
+    X = check_table(X, name=name)
     if X.ndim != 2:
         way_out = "reshape(-1, 1)" if X.ndim < 2 else f"reshape(len({name}), -1)"
         raise ValueError(
@@ -58,7 +58,8 @@ def listing(noun: str, items: Iterable[Any], most: int = 5) -> str:
     return f"{noun}{'s' * (len(items) > 1)} {', '.join(map(str, items[:most]))}{more}"
 
 
-def _as_table(X: Any, name: str) -> Points:
+def check_table(X: Any, *, name: str = "X") -> Points:
+    """Return `X` as an array of real numbers, without reading its values where that is possible."""
     if is_lazy(X):
         X = X.compute_chunk_sizes() if np.isnan(X.shape).any() else X
     elif sparse.issparse(X):
@@ -80,7 +81,7 @@ def _as_table(X: Any, name: str) -> Points:
 
 def _as_array(X: Any, name: str) -> NDArray[Any]:
     if isinstance(X, np.ma.MaskedArray):
-        return X.astype(float).filled(np.nan)
+        return np.ma.filled(X.astype(float), np.nan)
     if isinstance(X, str):
         raise TypeError(f"{name} must be an array, not a string. To read a file, use msvd.load.")
     labels = getattr(X, "columns", None)
