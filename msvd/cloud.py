@@ -53,6 +53,11 @@ class Cloud:
         return self.floor.variance
 
     @property
+    def noise_shift(self) -> float:
+        """What noise adds to a squared distance."""
+        return 2 * self.noise * self.rank
+
+    @property
     def variances(self) -> Floats:
         return self.components.variances[: self.rank]
 

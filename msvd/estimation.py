@@ -7,10 +7,11 @@ import numpy as np
 
 from msvd.blocks import Ints, Points, Seed, one_thread, take
 from msvd.cloud import denoise
-from msvd.points import check_count, check_points
+from msvd.metrics import Metric, as_points
+from msvd.points import check_count
 from msvd.results import Estimate, Profile
-from msvd.rules import verdict
-from msvd.screening import Sample, draw_sample, first_occurrences
+from msvd.rules import report
+from msvd.screening import Sample, draw_sample, first_occurrences, near_repeats
 from msvd.spectra import Spectra
 
 Method = Literal["auto", "dissertation"]
@@ -20,6 +21,7 @@ def estimate(
     X: Any,
     *,
     method: Method = "auto",
+    metric: Metric = "euclidean",
     max_dimension: int | None = None,
     random_state: Seed = 0,
     n_jobs: int | None = None,
@@ -35,6 +37,8 @@ def estimate(
         One point to a row.
     method : {"auto", "dissertation"}, default "auto"
         The default rule, or the one published by Little (2011), Fig. 8.1.
+    metric : {"euclidean", "precomputed"}, default "euclidean"
+        With "precomputed", `X` is the square matrix of the distances between the points.
     max_dimension : int, optional
         An upper bound on the answer.
     random_state : int or numpy.random.Generator, default 0
@@ -56,11 +60,12 @@ def estimate(
     (9, True, 0.1)
     """
     check_options(method, max_dimension)
-    X, rng = check_points(X), np.random.default_rng(random_state)
+    rng = np.random.default_rng(random_state)
+    X = as_points(X, metric)
     first = first_occurrences(X, n_jobs=n_jobs, progress=progress)
     rows = np.flatnonzero(first == np.arange(len(first)))
     result = estimate_rows(X, rows, method, max_dimension, rng, n_jobs, progress)
-    return replace(result, n_duplicates=len(first) - len(rows))
+    return replace(result, n_duplicates=result.n_duplicates + len(first) - len(rows))
 
 
 def check_options(method: str, max_dimension: int | None) -> None:
@@ -86,8 +91,14 @@ def estimate_rows(
     sample = draw_sample(X, rows, rng)
     if method == "auto":
         cloud = denoise(sample, n_jobs=n_jobs, progress=progress)
+        twins = near_repeats(cloud.points)
+        if twins.any():
+            used = np.concatenate([sample.rows, sample.rest])[: cloud.n]
+            options = method, max_dimension, rng, n_jobs, progress
+            result = estimate_rows(X, np.sort(used[~twins]), *options)
+            return replace(result, n_duplicates=result.n_duplicates + int(twins.sum()))
         with one_thread():
-            result = verdict.estimate(cloud, max_dimension)
+            result = report.estimate(cloud, max_dimension)
     else:
         from msvd.rules import dissertation
 

@@ -18,6 +18,7 @@ POINTS_PER_RUNG = 800  # shared among its balls, since evidence grows with their
 BALLS_RANGE = (12, 96)  # on a rung
 VOLUME_SIZE = 12  # the count at which volume growth is read: small, to see little of the edges
 MAX_BEND = 12  # beyond this k, a ball that a quadratic fit can use is most of the cloud
+_SIMULATED = 2500  # points in a null; volume growth depends on n only through its logarithm
 _FINE = 32  # neighbours that one search finds for all the finest rungs
 
 
@@ -40,10 +41,6 @@ class Rung:
     ssv: Floats
     gap: Floats
     bend: Floats
-
-    @property
-    def radius(self) -> float:
-        return float(np.median(self.distance[:, -1]))
 
 
 def climb(Y: Any, most: int) -> list[Rung]:
@@ -96,6 +93,18 @@ def neighbors(Y: Any, centers: Ints, size: int, count: float | None = None) -> t
         for part in slices(len(centers), rows.shape[0] // 2)
     ]
     return np.vstack([part[0] for part in parts]), np.sqrt(np.vstack([part[1] for part in parts]))
+
+
+def flat_volume(variances: Floats, n: int) -> float:
+    """The volume growth of n Gaussian points with the given principal variances."""
+    shape = min(n, _SIMULATED), len(variances)
+    return volume_of(np.random.default_rng(0).standard_normal(shape) * np.sqrt(variances))
+
+
+def volume_of(Y: Floats) -> float:
+    """The volume growth of a shuffled cloud at a fine scale."""
+    _, distance = neighbors(Y, np.arange(min(len(Y), 64)), min(len(Y), VOLUME_SIZE))
+    return float(volume_dimension(distance))
 
 
 def measure(Y: Any, members: Ints, distance: Floats, count: int, most: int) -> Rung:

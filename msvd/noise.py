@@ -7,6 +7,7 @@ import numpy as np
 from msvd.balls import squared_distances, squared_lengths
 from msvd.blocks import Floats, dense
 from msvd.components import Components
+from msvd.ladder import flat_volume, volume_of
 from msvd.quadrics import are_clumps
 from theory.random_matrices import noise_edge
 
@@ -18,6 +19,8 @@ UNEVEN = 4.0  # noise of uneven size may spread this far beyond the Marchenko-Pa
 ECHO = 0.3  # the correlation between neighbours' residuals above which they are structure
 GAUSSIAN = 0.7  # of a Gaussian's Var |x|^2, as noise should reach; a cube has 0.4, a sphere 0
 SPIKE = 0.75  # the variance left without the top 1% of points; a Gaussian keeps 0.92
+FEW = 24  # coordinates
+ROOMY = 0.75  # of a Gaussian's volume growth, as noise should reach
 _PROBES, _CANDIDATES = 64, 1024
 
 
@@ -104,4 +107,7 @@ def _is_noise(components: Components, signal: Floats) -> bool:
     # Bounded noise, such as rounding, is as even as a cube: it passes if it is wide and faint.
     faint = len(tail) >= max(3 * rank, 2 * LEAST_BULK) and head[-1] >= UNEVEN**2 / 2 * tail.mean()
     faint &= tail.sum() <= 2 * head.sum()
-    return bool(echo < ECHO and (gaussian or faint or components.wide))
+    if echo > ECHO or not (gaussian or faint or components.wide):
+        return False
+    # A few coordinates could still hide a shape of lower dimension.
+    return len(tail) > FEW or volume_of(rest) > ROOMY * flat_volume(tail, len(rest))

@@ -46,7 +46,7 @@ def local_steps(
     rungs, groups = map(list, zip(*nets, strict=True))
     evidence = steps.gather(rungs, groups, cloud)
     height = steps.valid_steps(evidence, cloud)
-    dimension, _ = steps.first_steps(height, evidence, steps.FIRM)
+    dimension = steps.first_steps(height, evidence, steps.FIRM)
 
     shown = height[np.arange(cloud.n), :, dimension - 1] > steps.STEP
     radii = np.column_stack([rung.distance[group[:, 0], -1] for rung, group in nets])

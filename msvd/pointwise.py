@@ -12,7 +12,7 @@ from msvd.blocks import Bools, Floats, Ints, Points, Seed, map_rows, one_thread,
 from msvd.cloud import Cloud, coordinates, denoise
 from msvd.estimation import Method, check_options, estimate_rows
 from msvd.ladder import neighbors
-from msvd.points import check_points
+from msvd.metrics import Metric, as_points
 from msvd.results import PointwiseEstimate
 from msvd.screening import Sample, draw_sample, first_occurrences
 
@@ -35,6 +35,7 @@ def estimate_pointwise(
     X: Any,
     *,
     method: Method = "auto",
+    metric: Metric = "euclidean",
     max_dimension: int | None = None,
     random_state: Seed = 0,
     n_jobs: int | None = None,
@@ -61,7 +62,8 @@ def estimate_pointwise(
     (2, 1)
     """
     check_options(method, max_dimension)
-    X, rng = check_points(X), np.random.default_rng(random_state)
+    rng = np.random.default_rng(random_state)
+    X = as_points(X, metric)
     first = first_occurrences(X, n_jobs=n_jobs, progress=progress)
     n = len(first)
     result = PointwiseEstimate(

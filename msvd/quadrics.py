@@ -12,7 +12,7 @@ import numpy as np
 
 from msvd.blocks import Floats
 
-THIN = 0.1  # the squared thickness, after whitening; a Gaussian has 0.5 and a cube 0.2
+THIN = 0.115  # the squared thickness, after whitening; a Gaussian has 0.5 and a cube 0.2
 SKEWED = 0.6  # a solid ball is thin too, but trails inwards with a skewness beyond 1
 INDEPENDENT = 0.1  # the least squared singular value of unit gradients that adds a normal
 POINTS_PER_TERM = 4  # with fewer, a fit finds thin directions in anything
@@ -39,7 +39,8 @@ class _Fit:
     """The thinnest quadrics of a family, as arrays over the quadrics."""
 
     thinness: Floats
-    error: Floats
+    error: Floats  # three standard errors
+    highest: Floats  # with the error, and what a choice among many terms gains by chance
     skewness: Floats
     gradients: Floats  # (quadric, probe, K), in whitened coordinates
 
@@ -97,14 +98,20 @@ def _fit(z: Floats, share: Floats, pairs: Any, mix: Floats | None) -> _Fit:
     size = len(blur)
     values, vectors = np.linalg.eigh(terms.T @ terms / (n - size) - np.diag(blur))
     values, vectors = values[values < THIN], vectors[:, values < THIN]
-    # Three standard errors, and what a choice among many terms can gain by chance.
     choice = 0 if mix is not None else 1 / (1 - np.sqrt(size / n)) - 1
-    error = np.maximum(values + blur @ vectors**2, 0) * (3 * np.sqrt(2 / n) + choice)
+    variance = np.maximum(values + blur @ vectors**2, 0)
+    error = 3 * np.sqrt(2 / n) * variance
     skewness = np.mean((terms @ vectors) ** 3, axis=0) / np.maximum(values, 1e-12) ** 1.5
     forms = np.zeros((len(values), K, K))
     forms[:, i, j] = (vectors[K:] if mix is None else mix @ vectors[K:]).T * scale
     gradients = z[:_PROBES] @ (forms + forms.mT) + vectors[:K].T[:, None]
-    return _Fit(values, error, np.abs(skewness) + 2 * np.sqrt(6 / n), gradients)
+    return _Fit(
+        values,
+        error,
+        values + error + choice * variance,
+        np.abs(skewness) + 2 * np.sqrt(6 / n),
+        gradients,
+    )
 
 
 def _count(fit: _Fit, spread: Floats, limit: float) -> Equations:
@@ -114,9 +121,9 @@ def _count(fit: _Fit, spread: Floats, limit: float) -> Equations:
     possible = (thickness < limit) & (
         (fit.thinness < ball / 3 + fit.error) | (fit.skewness < SKEWED)
     )
-    obeyed = possible & (fit.thinness + fit.error < THIN)
+    obeyed = possible & (fit.highest < THIN)
     count = _normals(fit.gradients[obeyed])
-    sharp = count > 0 and np.sum(obeyed & (fit.thinness + fit.error < ball / 2)) >= count
+    sharp = count > 0 and np.sum(obeyed & (fit.highest < ball / 2)) >= count
     typical = float(np.sqrt(np.median(thickness[obeyed]))) if count else 0.0
     return Equations(count, bool(sharp), _normals(fit.gradients[thickness < limit]), typical)
 

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from msvd.balls import squared_lengths
 from msvd.blocks import Bools, Floats, Ints, Points, dense, map_rows, row_cost, take
+from msvd.ladder import neighbors
 
 FAR = 2.5  # times the distance within which nine rows in ten lie: 4 sigma for a 1-D Gaussian
 UNRESOLVABLE = 1e5  # times the lower quartile: beside such a distance, rounding hides local shape
@@ -17,6 +18,7 @@ SAMPLE_NUMBERS = 2**21  # what the global spectrum is read from, within the limi
 SAMPLE_ROWS = (2048, 8192)  # more rows would sharpen the noise's edge by only a few percent
 MAX_COLUMNS = 2**18  # stored in a row; beyond it even a small sample takes over 1 GiB
 SIZES = (1e-140, 1e140)  # of a cloud whose squared lengths fit in a float
+TWIN = 6.0  # a jump between neighbours' distances that even a curve shows at only a fifth of points
 _VOTERS = 16  # rows among which a central one is sought
 
 
@@ -94,6 +96,29 @@ def first_occurrences(X: Points, *, n_jobs: int | None = 1, progress: bool = Fal
         _, index, inverse = np.unique(digests, return_index=True, return_inverse=True)
         first[shared] = shared[index][inverse]
     return first
+
+
+def near_repeats(points: Any) -> Bools:
+    """Which rows repeat an earlier one but for a jitter, if most rows have such a twin.
+
+    A ball of twins holds too few distinct points, and its rank would pass for a dimension.
+    """
+    repeats = np.zeros(points.shape[0], dtype=bool)
+    if len(repeats) < 4 * _VOTERS:
+        return repeats
+    distance = neighbors(points, np.arange(2 * _VOTERS), _VOTERS)[1][:, 1:]
+    jumps = distance[:, 1:] >= TWIN * distance[:, :-1]
+    twinned = jumps.any(axis=1)
+    if twinned.mean() < 0.6:
+        return repeats
+    from scipy.spatial import KDTree
+
+    last = jumps.shape[1] - jumps[:, ::-1].argmax(axis=1)
+    reach = np.median(distance[twinned, last[twinned]]) / 2
+    # A tree needs few coordinates, and a random projection keeps lengths roughly.
+    axes = np.random.default_rng(0).standard_normal((points.shape[1], 16)) / 4
+    repeats[KDTree(points @ axes).query_pairs(reach, output_type="ndarray")[:, 1]] = True
+    return repeats
 
 
 def central_frame(points: Any) -> Frame:

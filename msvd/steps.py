@@ -56,8 +56,13 @@ class Evidence:
 
     @property
     def height(self) -> Floats:
-        """The step at k: its gap, plus the rise of its bend over that of any lower dimension."""
-        return self.gap + np.diff(np.maximum.accumulate(self.bend, axis=-1), prepend=0)
+        """See `heights`."""
+        return heights(self.gap, self.bend)
+
+
+def heights(gap: Floats, bend: Floats) -> Floats:
+    """The step at each k: its gap, plus the rise of its bend over that of any lower dimension."""
+    return gap + np.diff(np.maximum.accumulate(bend, axis=-1), prepend=0)
 
 
 def gather(rungs: list[Rung], groups: list[Ints], cloud: Cloud) -> Evidence:
@@ -71,9 +76,11 @@ def gather(rungs: list[Rung], groups: list[Ints], cloud: Cloud) -> Evidence:
 
     fine = min(int(np.searchsorted(sizes, VOLUME_SIZE)), len(rungs) - 1)
     volume = volume_dimension(rungs[fine].distance[groups[fine]])
-    ample = min(int(np.searchsorted(sizes, 4 * np.median(volume))), int(np.argmax(sizes)))
-    edge = cloud.noise * marchenko_pastur_edges(cloud.rank / sizes[ample])[1]
-    above_noise = np.median(np.sum(rungs[ample].ssv > edge, axis=1)[groups[ample]], axis=1)
+    # Noise speeds the growth too, so count only the free directions that stand above it.
+    j = int(np.argmax(sizes))
+    edge = cloud.noise * marchenko_pastur_edges(cloud.rank / sizes[j])[1]
+    free = (pooled[2, :, j] > edge) & (pooled[1, :, j] < FLAT)
+    above_noise = 1 + np.logical_and.accumulate(free, axis=1).sum(axis=1) if cloud.noise else np.inf
     least = VOLUME_SHARE * np.minimum(volume, above_noise)
     return Evidence(pooled[0], pooled[1], pooled[2], counts, sizes, volume, least)
 
@@ -89,22 +96,19 @@ def valid_steps(evidence: Evidence, cloud: Cloud) -> Floats:
     return height * ~_outlines(evidence, height > FLAT, cloud)
 
 
-def first_steps(height: Floats, evidence: Evidence, threshold: float = STEP) -> tuple[Ints, Ints]:
-    """For each group, the dimension of the finest step and the scale at which it is highest.
+def first_steps(height: Floats, evidence: Evidence, threshold: float = STEP) -> Ints:
+    """For each group, the dimension of the finest step, or 0 if there is none.
 
-    The dimension is 0 if there is no step. Of two that show equally early the lower wins: later
-    steps only part curvature from higher orders.
+    Of two that show equally early the lower wins: later steps only part curvature from higher
+    orders. But on rough data a bend rises over two dimensions, so a faint step yields to a firm
+    bend at the next.
     """
     coarse = coarseness(evidence)
-    order = np.where(height > threshold, coarse, np.inf)
-    finest = order.min(axis=1)
-    best = np.where(order == finest[:, None], height, 0)
-    # On rough data the bend rises over two dimensions; a low step yields to the next if it is higher.
-    bent = np.where(coarse <= finest[:, None], height * (evidence.bend > STEP), 0).max(axis=1)
-    yields = best.max(axis=1)[:, :-1] < np.minimum(FIRM, bent[:, 1:])
-    finest[:, :-1][yields] = np.inf
-    i, groups = finest.argmin(axis=1), np.arange(len(height))
-    return np.where(np.isfinite(finest[groups, i]), i + 1, 0), best[groups, :, i].argmax(axis=1)
+    finest = np.where(height > threshold, coarse, np.inf).min(axis=1)
+    early = height * (coarse <= finest[:, None])
+    bent = (height * (evidence.bend > STEP))[..., 1:] * (coarse[:, 1:] <= finest[:, None, :-1])
+    finest[:, :-1][(early.max(axis=1)[:, :-1] < FIRM) & (bent.max(axis=1) > FIRM)] = np.inf
+    return np.where(np.isfinite(finest.min(axis=1)), finest.argmin(axis=1) + 1, 0)
 
 
 def coarseness(evidence: Evidence) -> Floats:

@@ -1,17 +1,16 @@
 """The default rule.
 
 1. The noise floor gives sigma and the K directions that hold the data (`msvd.noise`).
-2. In small balls, the first direction that is not tangent is either much shorter than the one
-   before (a gap) or a quadratic in those before (a bend). The dimension is where that evidence
-   steps up, at the finest scale that shows a step (`msvd.evidence`, `msvd.steps`).
+2. In a small ball, the first direction that is not tangent is much shorter than the one before
+   (a gap) or is a quadratic in those before (a bend). The dimension is where that evidence steps
+   up, at the finest scale that shows a step (`msvd.evidence`, `msvd.steps`).
 3. In high dimension no ball is small. The dimension is then K less the number of quadratic
    equations that the whole cloud obeys (`msvd.quadrics`).
-4. With neither, the cloud is flat and fills its K directions, or else it is too curved for its
-   sample, and the growth of counts with the radius gives a soft estimate.
+4. With neither, the cloud is flat and fills its K directions, or it is too curved for its sample,
+   and the growth of counts with the radius gives a soft estimate.
 """
 
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -19,16 +18,16 @@ import numpy as np
 from msvd import steps
 from msvd.blocks import Bools, Floats
 from msvd.cloud import Cloud
-from msvd.evidence import volume_dimension
-from msvd.ladder import BALLS_RANGE, SIZE_RANGE, VOLUME_SIZE, Rung, climb, neighbors
+from msvd.ladder import SIZE_RANGE, Rung, climb, flat_volume
 from msvd.noise import CLIFF
 from msvd.quadrics import ENOUGH_POINTS, MAX_TERMS, Equations, find_equations
+from msvd.steps import Evidence
 
-FILLED = 0.68  # of a Gaussian's volume growth; a simplex reaches 0.7, a cube 0.9
+# Volume growth, as a share of that of a Gaussian cloud with the same spectrum.
+EVEN = 0.8  # cubes, balls and spheres reach this
+SKEWED = 0.66  # a simplex reaches this; accepted only where the volume accounts for most directions
 BENT = np.log(1.5)  # skewed flat clouds stay below this bend
-MINORITY = 0.1  # the least share of centres that counts as a piece
-
-Basis = Literal["step", "equations", "flat", "volume"]
+WRINKLED = 0.75  # of `Evidence.least`: tori grow faster than flat space, but not by more
 
 
 @dataclass(frozen=True)
@@ -37,22 +36,29 @@ class Finding:
 
     Attributes
     ----------
+    evidence : Evidence
+        With a single group.
     height : ndarray of shape (scale, k)
         The valid steps.
-    bend : ndarray of shape (scale, k)
-    volume : float
-        The dimension that volume growth suggests.
     filled : float
-        That figure as a share of what a Gaussian cloud of the found dimension would give.
+        The volume growth, as a share of that of a flat cloud of this dimension.
     """
 
     dimension: int
-    basis: Basis
+    basis: Literal["step", "equations", "flat", "volume"]
+    evidence: Evidence
     height: Floats
-    bend: Floats
-    volume: float
     filled: float = 1.0
-    equations: Equations = Equations()
+    equations: Equations = field(default_factory=Equations)
+
+    @property
+    def volume(self) -> float:
+        """The dimension that volume growth suggests."""
+        return float(self.evidence.volume[0])
+
+    @property
+    def bend(self) -> Floats:
+        return self.evidence.bend[0]
 
 
 def measure(cloud: Cloud, max_dimension: int | None = None) -> list[Rung]:
@@ -72,75 +78,71 @@ def decide(cloud: Cloud, rungs: list[Rung], chosen: Bools | None = None) -> Find
     groups = [group for group in groups if group.size]
     evidence = steps.gather(rungs[: len(groups)], groups, cloud)
     height = steps.valid_steps(evidence, cloud)
-    volume, bend = float(evidence.volume[0]), evidence.bend[0]
-    found = partial(Finding, height=height[0], bend=bend, volume=volume)
+    flat = Finding(cloud.rank, "flat", evidence, height[0])
     if cloud.rank == 1:
-        return found(1, "flat")
-    (k,), (scale,) = steps.first_steps(height, evidence)
-    k = int(k)
+        return flat
+    if k := int(steps.first_steps(height, evidence)[0]):
+        return _refine(replace(flat, dimension=k, basis="step"), cloud, rungs)
+    found = by_equations(flat, cloud, rungs)
+    return found if found.basis == "equations" else flat_or_volume(found, cloud)
 
+
+def by_equations(finding: Finding, cloud: Cloud, rungs: list[Rung]) -> Finding:
+    """Lower a dimension by the equations among that many coordinates, if the volume agrees."""
+    span = finding.dimension
+    equations = _equations(cloud, rungs, span, min(finding.volume, span))
+    k = span - equations.count
+    finding = replace(finding, equations=equations)
+    if not equations.count or k < max(1, WRINKLED * finding.evidence.least[0]):
+        return finding
+    lowered = _with_volume(replace(finding, dimension=k, basis="equations"), cloud)
+    if equations.sharp:
+        return lowered if _fills(lowered) else finding
+    # A loose equation may be one of many: believe it only if nothing else is amiss.
+    plain = lowered.filled > EVEN and _curvature(lowered, cloud) < steps.FLAT
+    return lowered if plain and k >= finding.evidence.least[0] else finding
+
+
+def flat_or_volume(finding: Finding, cloud: Cloud) -> Finding:
+    """With no step and no equation: all directions if the cloud is flat, else the soft estimate."""
+    finding = _with_volume(finding, cloud)
+    curvature, equations = _curvature(finding, cloud), finding.equations
+    hinted = equations.count or (equations.possible > 1 and curvature > steps.FLAT / 2)
+    if _fills(finding) and curvature < BENT and not hinted:
+        return finding
+    soft = int(np.clip(round(finding.volume), 1, cloud.rank))
+    return replace(finding, dimension=soft, basis="volume")
+
+
+def _refine(step: Finding, cloud: Cloud, rungs: list[Rung]) -> Finding:
+    """Let the equations correct or confirm a step that no bend supports."""
+    k = step.dimension
+    if k < 3 or step.bend[:, k - 1].max() > steps.STEP:
+        return step
     # A gap that is also a cliff of the whole cloud only says which directions hold the data.
-    if k and (
-        k < 3
-        or bend[:, k - 1].max() > steps.STEP
-        or cloud.variances[k - 1] < CLIFF * cloud.variances[k]
-    ):
-        return found(k, "step")
-    span = k or cloud.rank
-    equations = _equations(cloud, rungs, span, min(volume, span))
-    dimension = span - equations.count
-    if k and not equations.count:
-        return found(k, "step")
-    filled = volume / flat_volume(cloud.variances[: max(dimension, 1)], cloud.n)
-    local = evidence.counts[: len(bend)] <= max(cloud.n / 8, evidence.counts[0])
-    curved = bend[local, : max(dimension - 1, 0)].max(initial=0)
-    found = partial(found, filled=filled, equations=equations)
-    if equations.count and filled > FILLED:
-        slack = 0.75 if equations.sharp else 0.95
-        if dimension >= max(1, slack * evidence.least[0]) and (
-            equations.sharp or curved < steps.FLAT
-        ):
-            return found(dimension, "equations")
-    if k:
-        return found(k, "step")
-    suspect = equations.count or (equations.possible > 1 and curved > steps.FLAT / 2)
-    if filled > FILLED and curved < BENT and not suspect:
-        return found(cloud.rank, "flat")
-    return found(int(np.clip(round(volume), 1, cloud.rank)), "volume")
+    if cloud.variances[k - 1] >= CLIFF * cloud.variances[k]:
+        return by_equations(step, cloud, rungs)
+    if step.height[:, k - 1].max() < steps.CLEAR:
+        other = by_equations(replace(step, dimension=cloud.rank), cloud, rungs)
+        if other.dimension == k and other.equations.sharp:
+            return other
+    return step
 
 
-def lower_piece(cloud: Cloud, rungs: list[Rung], dimension: int) -> Bools | None:
-    """The centres on a piece of some dimension, up to `dimension`, that the others plainly lack."""
-    local = [rung for rung in rungs if rung.count <= cloud.n / 4]
-    if len(local) < 2:
-        return None
-    shown = np.zeros((len(local), len(rungs[0].ssv), min(dimension, rungs[0].gap.shape[1])))
-    measured = np.zeros(shown.shape[:2], dtype=bool)
-    for j, rung in enumerate(local):
-        bend = np.diff(np.maximum.accumulate(rung.bend, axis=1), prepend=0)
-        shown[j, : len(bend)] = np.minimum(rung.gap + bend, steps.CAP)[:, : shown.shape[2]]
-        measured[j, : len(bend)] = True
-    lasting = np.minimum(shown[:-1], shown[1:]) > steps.CLEAR
-    for j, i in zip(*np.nonzero(lasting.sum(axis=1) >= 3), strict=True):
-        among = measured[j + 1]
-        piece = lasting[j : j + 2, :, i].any(axis=0)
-        others = among & ~piece
-        if min(piece.sum(), others.sum()) >= max(3, MINORITY * among.sum()):
-            rest = shown[j : j + 4, :, i][measured[j : j + 4] & others]
-            if rest.mean() < steps.FLAT * 1.5 and shown[j : j + 2, piece, i].mean() > PURE:
-                return piece[among]
-    return None
+def _with_volume(finding: Finding, cloud: Cloud) -> Finding:
+    expected = flat_volume(cloud.variances[: finding.dimension], cloud.n)
+    return replace(finding, filled=finding.volume / expected)
 
 
-PURE = 3.0
+def _fills(finding: Finding) -> bool:
+    return finding.filled > (SKEWED if finding.dimension < 2.5 * finding.volume else EVEN)
 
 
-def flat_volume(variances: Floats, n: int) -> float:
-    """The volume growth of n Gaussian points with the given principal variances."""
-    n = min(n, ENOUGH_POINTS)
-    points = np.random.default_rng(0).standard_normal((n, len(variances))) * np.sqrt(variances)
-    _, distance = neighbors(points, np.arange(min(n, BALLS_RANGE[1])), min(n, VOLUME_SIZE))
-    return float(volume_dimension(distance))
+def _curvature(finding: Finding, cloud: Cloud) -> float:
+    """The largest bend below the finding's dimension, in balls of up to an eighth of the cloud."""
+    counts = finding.evidence.counts
+    local = counts <= max(cloud.n / 8, counts[0])
+    return float(finding.bend[local, : finding.dimension - 1].max(initial=0))
 
 
 def _equations(cloud: Cloud, rungs: list[Rung], span: int, volume: float) -> Equations:
@@ -148,7 +150,8 @@ def _equations(cloud: Cloud, rungs: list[Rung], span: int, volume: float) -> Equ
     if span >= MAX_TERMS / 2:
         return Equations()
     small = next((rung for rung in rungs if rung.size >= 3 * volume), rungs[-1])
-    limit = np.median(small.ssv[:, : max(1, int(volume))].mean(axis=1)) / 2
+    # A quarter, since a Gaussian clump is itself half as thick along its radius as across.
+    limit = np.median(small.ssv[:, : max(1, int(volume))].mean(axis=1)) / 4
     # A sample's own axes lean towards its noise, and carry more of it the weaker they are.
     n, D = cloud.components.sample.shape
     noise = cloud.noise * (1 + D / n * cloud.noise / cloud.variances[:span])

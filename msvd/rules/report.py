@@ -1,0 +1,79 @@
+"""Run the default rule, and gather its result with the spectra and scales that show it."""
+
+import numpy as np
+
+from msvd import steps
+from msvd.blocks import Bools, Floats
+from msvd.cloud import Cloud
+from msvd.evidence import effective_rank
+from msvd.ladder import VOLUME_SIZE, Rung
+from msvd.results import Estimate, Profile
+from msvd.rules import auto
+from msvd.rules.verdict import judge
+from msvd.spectra import Spectra
+
+MARGIN = 1.1  # how far a range of good scales reaches beyond a rung that has no neighbour
+
+
+def estimate(cloud: Cloud, max_dimension: int | None) -> Estimate:
+    """The default rule's result, in the cloud's own units."""
+    rungs = auto.measure(cloud, max_dimension)
+    finding = auto.decide(cloud, rungs)
+    spectra = _spectra(cloud, rungs)
+    low, high = without_noise(_first_run(_good(finding, rungs, cloud), spectra.radii), cloud)
+    return Estimate(
+        **vars(judge(finding, cloud, rungs, max_dimension)),
+        sigma=cloud.sigma or None,
+        good_scales=(float(low), float(high)),
+        spectra=spectra,
+        profile=_profile(cloud, rungs, without_noise(spectra.radii, cloud)),
+        rank=cloud.rank,
+        noise_shift=cloud.noise_shift,
+        n_duplicates=0,
+        n_outliers=0,
+        method="auto",
+    )
+
+
+def without_noise(radii: Floats, cloud: Cloud) -> Floats:
+    """Take the noise's share out of radii; a ball that is nearly all noise keeps a quarter."""
+    return np.sqrt(np.maximum(radii**2 - cloud.noise_shift, radii**2 / 16))
+
+
+def _good(finding: auto.Finding, rungs: list[Rung], cloud: Cloud) -> Bools:
+    """The rungs that show the dimension."""
+    k, sizes = finding.dimension, finding.evidence.sizes
+    if finding.basis == "volume":
+        return sizes <= 2 * VOLUME_SIZE
+    ample = sizes >= min(2 * k, sizes[-1])
+    means = [np.append(rung.ssv.mean(axis=0), cloud.noise) for rung in rungs]
+    largest = ample & [np.argmin(np.diff(mean)) == k - 1 for mean in means]
+    if finding.basis == "step":
+        own = finding.height[:, k - 1]
+        return (own > steps.STEP) | (largest & (own > steps.FLAT))
+    return largest if finding.basis == "equations" and largest.any() else ample
+
+
+def _first_run(good: Bools, radii: Floats) -> Floats:
+    """The ends of the first run of good radii, halfway to their neighbours."""
+    first = int(np.argmax(good))
+    after = first + int(np.argmin(np.append(good[first:], False)))
+    edges = np.sqrt(np.append(radii[0] / MARGIN, radii) * np.append(radii, radii[-1] * MARGIN))
+    return edges[[first, after]]
+
+
+def _profile(cloud: Cloud, rungs: list[Rung], radii: Floats) -> Profile:
+    ranks = np.array([effective_rank(rung.ssv, rung.size, cloud.noise) for rung in rungs])
+    distinct = np.diff(radii, prepend=-1) > 0
+    return Profile(radii[distinct], np.minimum(ranks, cloud.rank)[distinct])
+
+
+def _spectra(cloud: Cloud, rungs: list[Rung]) -> Spectra:
+    """The balls around the centres that every rung has."""
+    n_centers = len(rungs[-1].ssv)
+    ssv = np.zeros((n_centers, len(rungs), rungs[-1].ssv.shape[1]))
+    for j, rung in enumerate(rungs):
+        ssv[:, j, : rung.ssv.shape[1]] = rung.ssv[:n_centers]
+    radii = np.median([rung.distance[:n_centers, -1] for rung in rungs], axis=1)
+    counts = np.tile([rung.count for rung in rungs], (n_centers, 1))
+    return Spectra(ssv, np.maximum.accumulate(radii), counts, cloud.points[:n_centers].copy())
