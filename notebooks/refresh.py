@@ -7,6 +7,7 @@ size limit keeps its old contents, and the command fails.
 import argparse
 import base64
 import io
+import re
 import sys
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from PIL import Image
 
 MAX_BYTES = 600_000  # a page of this size still renders at once on a repository's site
 WIDGET = "application/vnd.jupyter.widget-view+json"
+EMBEDDED = re.compile(r"(?<=image/png;base64,)[\w+/=]+")
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
@@ -56,6 +58,8 @@ def tidy(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
             data.pop(WIDGET, None)
             if "image/png" in data:
                 data["image/png"] = _with_palette(data["image/png"])
+            if "text/html" in data:
+                data["text/html"] = EMBEDDED.sub(lambda m: _with_palette(m[0]), data["text/html"])
     return notebook
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
 from msvd.blocks import Floats
@@ -16,7 +17,9 @@ MOST_MARKED = 12  # curves of one kind with marks and bands; more would blot eac
 MOST_CURVES = 200  # of one kind; an even choice of them already fills the space they take
 ROUNDING = 1e-13  # an SSV below this share of its ball's largest is zero but for rounding
 CROWDED = 4.0  # good scales that end this many times short of the last scale need log axes
-SPECTRUM_DEPTH = 1e-3  # log axes stop this far below the last SSV that is not noise
+MARGIN = 4.0  # log axes end this many times below the SSVs that matter, so that the gap shows
+FLOOR_REACH = 100.0  # a noise floor farther below those SSVs than this is left off log axes
+VISIBLE_GAP = 1.5  # a smaller ratio of SSVs is no gap to point at: sampling alone makes such
 
 
 def plot_spectra(
@@ -41,7 +44,8 @@ def plot_spectra(
         adds the good scales, the gap after the last tangent SSV, and the noise floor.
     log : bool, optional
         Whether both axes are logarithmic; there tangent SSVs have slope 2, curvature 4 and noise 0.
-        By default they are only if the good scales would be crowded into a corner.
+        By default they are for the default rule's own spectra, since it reads ratios, and wherever
+        the good scales would be crowded into a corner.
     dimension, rank : int, optional
         A split of your own: the first `dimension` SSVs are tangent, the others up to `rank` (by
         default all) are curvature, and the rest are noise.
@@ -56,28 +60,34 @@ def plot_spectra(
     """
     kinds = split(spectra.ssv.shape[-1], result, dimension, rank)
     radii, mean, spread = over_centers(spectra, spectra.ssv)
-    good = None if result is None else good_radii(spectra, result)
+    good = (radii[0], radii[-1]) if result is None else good_radii(spectra, result)
     if log is None:
-        log = good is not None and radii[-1] > CROWDED * good[1]
+        by_ratios = result is not None and spectra is result.spectra and result.method == "auto"
+        log = by_ratios or radii[-1] > CROWDED * good[1]
     log = log and bool((mean > 0).any() and radii[0] > 0)
     if log:
         mean = np.where(mean > ROUNDING * mean[:, :1], mean, np.nan)
-    ax = style.axes(ax)
+    ax, k = style.axes(ax), kinds[0][2].stop
     for label, color, part in kinds:
         _draw_curves(ax, radii, mean[:, part], spread[:, part], color, label, log)
-    if result is not None and good is not None:
-        _mark_gap(ax, radii, mean, kinds[0][2].stop, good, log)
+    inside = np.isclose(radii, np.clip(radii, *good), rtol=1e-6, atol=0)
+    floor = result.sigma**2 if result is not None and result.sigma else np.nan
+    # The tangent SSVs and the next one, or the floor if the spectra were cut off above it.
+    leading = np.column_stack([mean, np.full(len(mean), floor)])[:, : k + 1]
+    if result is not None:
+        _mark_gap(ax, radii, np.where(inside[:, None], leading, np.nan), log)
         style.shade_scales(ax, *good)
         if result.sigma:
-            floor = rf"noise floor $\sigma^2$, $\sigma$ = {result.sigma:.2g}"
-            ax.axhline(result.sigma**2, color=style.NOISE, linestyle="--", label=floor)
+            label = rf"noise floor $\sigma^2$, $\sigma$ = {result.sigma:.2g}"
+            ax.axhline(floor, color=style.NOISE, linestyle="--", label=label)
         ax.set_title(f"Dimension {result.dimension}" + ("" if result.reliable else " (in doubt)"))
     if log:
         style.log_scales(ax, radii)
         ax.set_yscale("log")
         ax.autoscale_view()
-        signal = mean[:, : kinds[0][2].stop + 1]
-        ax.set_ylim(bottom=max(ax.get_ylim()[0], SPECTRUM_DEPTH * np.nanmin(signal)))
+        least = np.nanmin(np.r_[leading[inside].ravel(), mean[:, 0]])
+        least = floor if least / FLOOR_REACH < floor < least else least
+        ax.set_ylim(least / MARGIN, 2 * np.nanmax(mean))
     else:
         ax.autoscale_view()
         ax.set_ylim(bottom=0)
@@ -192,8 +202,10 @@ def _draw_curves(
     crowd = count > MOST_MARKED
     look = {"linewidth": 0.5 if crowd else 1.0, "alpha": 0.55 if crowd else 0.9, "zorder": zorder}
     ax.add_collection(LineCollection(curves, color=color, **look), autolim=False)
-    # Without a split the leading SSVs matter most, and a single scale has nothing but its marks.
-    marked = list(range(count if len(radii) == 1 else min(count, MOST_MARKED)))
+    # Of a crowd the first few and the last matter most; a single scale has nothing but its marks.
+    marked = (
+        list(range(count)) if len(radii) == 1 or not crowd else [*range(MOST_MARKED - 1), count - 1]
+    )
     high = mean + spread
     low = mean * (mean / high) if log else mean - spread  # on log axes, mirror the upper edge
     bands = []
@@ -211,30 +223,30 @@ def _draw_curves(
     ax.plot(x, y, "o", color=color, markersize=2 if crowd else 3.2, label=label, zorder=zorder)
 
 
-def _mark_gap(
-    ax: Axes, radii: Floats, mean: Floats, k: int, good: tuple[float, float], log: bool
-) -> None:
-    """Point out the gap after SSV k at the good scale where it looks the widest."""
-    if not 0 < k < mean.shape[1]:
+def _mark_gap(ax: Axes, radii: Floats, leading: Floats, log: bool) -> None:
+    """Point out the gap between the last two columns, at the scale where it looks the widest."""
+    k = leading.shape[1] - 1
+    above, below = leading[:, k - 1], leading[:, k]
+    visible = above > VISIBLE_GAP * below
+    if not visible.any():
         return
-    above, below = mean[:, k - 1], mean[:, k]
-    width = above / below if log else above - below
-    inside = np.isclose(radii, np.clip(radii, *good), rtol=1e-6, atol=0) & (width > 0)
-    if not inside.any():
-        return
-    j = np.where(inside, width, -np.inf).argmax()
+    j = np.where(visible, above / below if log else above - below, -np.inf).argmax()
+    radius, high, low = radii[j], above[j], below[j]
     arrow = {"arrowstyle": "<->", "color": style.INK, "shrinkA": 2, "shrinkB": 2}
-    ax.annotate("", (radii[j], above[j]), (radii[j], below[j]), arrowprops=arrow)
-    middle = np.sqrt(above[j]) * np.sqrt(below[j]) if log else (above[j] + below[j]) / 2
-    side = -1 if j == len(radii) - 1 else 1
+    ax.annotate("", (radius, high), (radius, low), arrowprops=arrow)
+    text, height = f"gap after SSV {k}", (2 * high + low) / 3  # high, as the lower curve climbs
+    if log:
+        text += f":\n{high / low:,.{int(high < 10 * low)}f} to 1"
+        height = high * np.cbrt(low / high)
+    side = -1 if j > 0.7 * len(radii) else 1
     ax.annotate(
-        f"gap after\nSSV {k}",
-        (radii[j], middle),
+        text,
+        (radius, height),
         (6 * side, 0),
         textcoords="offset points",
         ha="left" if side > 0 else "right",
         va="center",
         fontsize="small",
         color=style.INK,
-        bbox={"boxstyle": "round,pad=0.15", "facecolor": ("white", 0.7), "edgecolor": "none"},
+        path_effects=[withStroke(linewidth=2.5, foreground="white")],
     )
