@@ -46,7 +46,7 @@ def report(trials: list[Trial], *, secret: Sequence[str] = ()) -> Iterator[str]:
     if ours:
         yield "## Verdicts"
         yield _verdicts(ours)
-    if mixed:
+    if any(t.answer for t in mixed):
         yield "## Points given their piece's exact dimension"
         yield _by_estimator(mixed, lambda t: t.case.name, _share_of_points)
     for rule, own in _group(ours, lambda t: t.estimator).items():
