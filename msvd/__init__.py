@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from msvd import datasets
 from msvd.comparison import Comparison, compare
 from msvd.estimation import estimate
+from msvd.files import load
 from msvd.multiscale import multiscale_svd
 from msvd.pointwise import estimate_pointwise
 from msvd.results import Estimate, PointwiseEstimate, Profile
@@ -15,9 +16,11 @@ if TYPE_CHECKING:
     from msvd import explorers as explorers
     from msvd import plots as plots
     from msvd.explorers import explore as explore
+    from msvd.sklearn_api import MSVD as MSVD
 
 # These load matplotlib, pandas, scikit-learn, ipywidgets or sympy, so they wait until first used.
 _LAZY = {
+    "MSVD": "msvd.sklearn_api",
     "explore": "msvd.explorers",
     "explorers": "msvd.explorers",
     "plots": "msvd.plots",
@@ -33,6 +36,7 @@ __all__ = [
     "datasets",
     "estimate",
     "estimate_pointwise",
+    "load",
     "multiscale_svd",
 ]
 

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from msvd.blocks import Points, is_lazy, map_rows
 
+# scikit-learn's check_estimator fixes some of the wording for empty, complex and text input.
 _NUMERIC_KINDS = "biuf"
 
 
@@ -27,7 +28,11 @@ def check_points(X: Any, *, name: str = "X") -> Points:
             f"If each entry along its first axis is a point, pass {name}.{way_out}."
         )
     if 0 in X.shape:
-        raise ValueError(f"{name} needs at least one row and one column; its shape is {X.shape}.")
+        what, axis = ("sample", "rows") if not X.shape[0] else ("feature", "columns")
+        raise ValueError(
+            f"Found 0 {what}(s) (shape={X.shape}) while a minimum of 1 is required: "
+            f"{name} has no {axis}."
+        )
     if X.dtype.kind == "f":
         bad = np.flatnonzero(np.concatenate(map_rows(_has_non_finite, X)))
         if bad.size:
@@ -70,8 +75,8 @@ def check_table(X: Any, *, name: str = "X") -> Points:
     else:
         X = _as_array(X, name)
     if X.dtype.kind == "c":
-        raise TypeError(
-            f"{name} (shape {X.shape}) holds complex numbers. "
+        raise ValueError(
+            f"Complex data not supported: {name} (shape {X.shape}) holds complex numbers. "
             "Put the real and imaginary parts in columns of their own."
         )
     if X.dtype.kind not in _NUMERIC_KINDS:
@@ -108,7 +113,7 @@ def _from_cells(cells: NDArray[np.object_], labels: Any, name: str) -> NDArray[n
     if text:
         raise TypeError(
             f"{name} has text or other non-numbers in {listing('column', text)}. "
-            "Drop those columns or encode them as numbers."
+            "The argument must be free of strings: drop those columns or encode them as numbers."
         )
     return np.where(missing, np.nan, cells).astype(float)
 
