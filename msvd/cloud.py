@@ -124,7 +124,7 @@ def _whitened(components: Components) -> Cloud | None:
     lengths = np.linalg.qr(axes * noise[:, None]).R
     basis = (axes / noise[:, None]) @ lengths.T
     points = components.sample @ basis - components.mean @ basis
-    variance = floor.variance * np.mean(np.sum(lengths**2, axis=1))
+    variance = floor.variance * np.median(np.linalg.svdvals(lengths)) ** 2
     sigma = float(np.sqrt(floor.variance * np.mean(noise**2)))
     floor = Floor(floor.rank, float(variance), clear=True)
     return Cloud(points, principal_components(points), floor, sigma, basis, components.mean @ basis)

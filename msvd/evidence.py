@@ -9,6 +9,7 @@ from msvd.blocks import Floats
 from msvd.components import ROUNDING
 
 EDGE_SPACING = 2.06  # the mean distance between the two extreme eigenvalues in Tracy-Widom units
+RIDGE = 1e-7  # lets a fit through where terms repeat, as on a lattice
 TINY = np.finfo(float).tiny
 
 
@@ -58,15 +59,15 @@ def bends(scores: Floats) -> Floats:
     n_balls, size, width = scores.shape
     k = np.arange(1, width)
     terms = quadratic_terms(k)
-    # In this order the terms for each k come first, so that one QR serves every k.
+    # In this order the terms for each k come first, and coordinate k + 1 is the very next one.
+    # One Cholesky factor therefore holds every residual on its diagonal.
     i, j = np.nonzero(np.tri(width, dtype=bool))
-    t = np.concatenate([np.ones((n_balls, 1, size)), scores.mT[:, :-1]], axis=1)
-    design = np.concatenate([t[:, i] * t[:, j], scores.mT[:, -1:]], axis=1).mT
-    triangle = np.linalg.qr(design, mode="r")
-    # Coordinate k + 1 is itself the first term to follow those of k.
-    unexplained = triangle[:, terms, terms] ** 2
+    t = np.concatenate([np.ones((n_balls, 1, size)), np.sqrt(size) * scores.mT], axis=1)
+    design = t[:, np.append(i, width)] * t[:, np.append(j, 0)]
+    products = design @ design.mT / size + RIDGE * np.eye(len(i) + 1)
+    unexplained = np.linalg.cholesky(products)[:, terms, terms] ** 2
     chance = digamma((size - terms) / 2) - digamma((size - k - 1) / 2)
-    return chance - np.log(np.maximum(unexplained, ROUNDING))
+    return chance - np.log(unexplained)
 
 
 def volume_dimension(distance: Floats) -> Floats:

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from msvd.balls import nearest, squared_distances
-from msvd.blocks import Floats, Ints, slices
+from msvd.balls import nearest, squared_lengths
+from msvd.blocks import Floats, Ints, dense, slices
 from msvd.evidence import bends, gaps, quadratic_terms, volume_dimension
-from msvd.spectra import ball_axes
+from msvd.spectra import ball_axes, ball_ssv
 
 SMALLEST = 5  # points: two more than a parabola needs; coils and sparse curves show only here
 GROWTH = 1.55  # from one count to the next; thinned balls, which only noise needs, take two steps
@@ -18,7 +18,7 @@ POINTS_PER_RUNG = 800  # shared among its balls, since evidence grows with their
 BALLS_RANGE = (12, 96)  # on a rung
 VOLUME_SIZE = 12  # the count at which volume growth is read: small, to see little of the edges
 MAX_BEND = 12  # beyond this k, a ball that a quadratic fit can use is most of the cloud
-_SIMULATED = 2500  # points in a null; volume growth depends on n only through its logarithm
+_SIMULATED = 1500  # points in a null; volume growth depends on n only through its logarithm
 _FINE = 32  # neighbours that one search finds for all the finest rungs
 
 
@@ -55,11 +55,11 @@ def climb(Y: Any, most: int) -> list[Rung]:
     rungs = []
     for count in counts(n, largest):
         size, n_balls = min(count, largest), int(np.clip(POINTS_PER_RUNG // count, *BALLS_RANGE))
-        if count <= _FINE:
-            balls = members[:n_balls, :size], distance[:n_balls, :size]
-        else:
-            balls = neighbors(Y, centers[:n_balls], size, count)
-        rungs.append(measure(Y, *balls, count, most))
+        if count > largest:
+            members, distance = neighbors(Y, centers[:n_balls], size, count)
+        elif count > members.shape[1]:
+            members, distance = neighbors(Y, centers[:n_balls], min(largest, n))
+        rungs.append(measure(Y, members[:n_balls, :size], distance[:n_balls, :size], count, most))
     return rungs
 
 
@@ -77,7 +77,8 @@ def counts(n: int, largest: int) -> list[int]:
     """
     result = [min(SMALLEST, n)]
     while result[-1] < n:
-        result.append(min(n, round(result[-1] * GROWTH ** (1 + (result[-1] >= largest)))))
+        count = round(result[-1] * GROWTH ** (1 + (result[-1] >= largest)))
+        result.append(count if count * GROWTH < n else n)
     return result
 
 
@@ -88,11 +89,18 @@ def neighbors(Y: Any, centers: Ints, size: int, count: float | None = None) -> t
     shuffled, so it is enough to search only the first of them.
     """
     rows = Y[: round(Y.shape[0] * size / (count or size))]
-    parts = [
-        nearest(squared_distances(Y[centers[part]], rows), size)
-        for part in slices(len(centers), rows.shape[0] // 2)
-    ]
-    return np.vstack([part[0] for part in parts]), np.sqrt(np.vstack([part[1] for part in parts]))
+    parts = slices(len(centers), rows.shape[0] // 2)
+    lengths = squared_lengths(rows)
+    found = [nearest(_rank_key(Y[centers[part]], rows, lengths), size) for part in parts]
+    members, keys = (np.vstack(arrays) for arrays in zip(*found, strict=True))
+    return members, np.sqrt(np.maximum(keys + squared_lengths(Y[centers])[:, None], 0))
+
+
+def _rank_key(centers: Any, rows: Any, lengths: Floats) -> Floats:
+    """|row - centre|^2 - |centre|^2, which orders the rows as well and saves passes over them."""
+    key = dense((-2 * centers) @ rows.T)
+    key += lengths
+    return key
 
 
 def flat_volume(variances: Floats, n: int) -> float:
@@ -113,8 +121,11 @@ def measure(Y: Any, members: Ints, distance: Floats, count: int, most: int) -> R
     # Only the upper half of a sample's spectrum can be trusted, and a fit needs points to spare.
     tested = min(most, size // 2)
     fitted = np.count_nonzero(quadratic_terms(np.arange(1, min(most, MAX_BEND) + 1)) + 2 <= size)
-    ssv, scores = ball_axes(Y, members, fitted + 1)
     gap, bend = np.zeros((2, n_balls, most))
+    if count > max(size, Y.shape[0] / 4):  # what bends at this scale is only the cloud's outline
+        ssv = ball_ssv(Y, members)
+    else:
+        ssv, scores = ball_axes(Y, members, fitted + 1)
+        bend[:, :fitted] = bends(scores)
     gap[:, :tested] = gaps(ssv[:, : tested + 1], size)
-    bend[:, :fitted] = bends(scores)
     return Rung(count, size, distance, ssv, gap, bend)

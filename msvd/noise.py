@@ -16,7 +16,7 @@ LEAST_BULK = 4  # fewer eigenvalues than this agree by chance; an uneven bulk ne
 CLIFF = 2.0  # a drop in the spectrum that sampling does not make
 CHASM = 50.0  # a drop so deep (7 to 1 in length) that even one direction below it is noise
 UNEVEN = 4.0  # noise of uneven size may spread this far beyond the Marchenko-Pastur law
-ECHO = 0.3  # the correlation between neighbours' residuals above which they are structure
+ECHO = 0.12  # the correlation between neighbours' residuals above which they are structure
 GAUSSIAN = 0.7  # of a Gaussian's Var |x|^2, as noise should reach; a cube has 0.4, a sphere 0
 SPIKE = 0.75  # the variance left without the top 1% of points; a Gaussian keeps 0.92
 FEW = 24  # coordinates
@@ -105,9 +105,11 @@ def _is_noise(components: Components, signal: Floats) -> bool:
     echo = np.mean(np.einsum("ij,ij->i", here, there) / np.maximum(lengths, np.finfo(float).tiny))
     gaussian = squared_lengths(rest).var() >= GAUSSIAN * 2 * tail.sum() ** 2 / len(tail)
     # Bounded noise, such as rounding, is as even as a cube: it passes if it is wide and faint.
-    faint = len(tail) >= max(3 * rank, 2 * LEAST_BULK) and head[-1] >= UNEVEN**2 / 2 * tail.mean()
+    faint = len(tail) >= max(2 * rank, 2 * LEAST_BULK) and head[-1] >= UNEVEN**2 / 2 * tail.mean()
     faint &= tail.sum() <= 2 * head.sum()
-    if echo > ECHO or not (gaussian or faint or components.wide):
+    if echo > ECHO + 2 / np.sqrt(len(here) * len(tail)) or not (
+        gaussian or faint or components.wide
+    ):
         return False
     # A few coordinates could still hide a shape of lower dimension.
     return len(tail) > FEW or volume_of(rest) > ROOMY * flat_volume(tail, len(rest))

@@ -18,7 +18,8 @@ INDEPENDENT = 0.1  # the least squared singular value of unit gradients that add
 POINTS_PER_TERM = 4  # with fewer, a fit finds thin directions in anything
 MAX_TERMS = 600  # all quadrics in up to 33 variables, in a tenth of a second
 ENOUGH_POINTS = 2500
-_PROBES = 32  # points at which the normals are counted
+_AMPLE = 16  # points for each term: more add nothing, and nor does a poorer family
+_PROBES = 16  # points at which the normals are counted
 
 
 @dataclass(frozen=True)
@@ -70,12 +71,16 @@ def find_equations(scores: Floats, noise: Floats | float, limit: float = np.inf)
     spread = np.sqrt(np.maximum(scores.var(axis=0) - noise, noise / 2))
     z, share = (scores - scores.mean(axis=0)) / spread, noise / spread**2
     axes = np.diag_indices(K)
-    families = [(axes, spread[:, None] ** 2 / np.linalg.norm(spread**2))] * (n >= 2 * (K + 1))
-    affordable = min(MAX_TERMS, n / POINTS_PER_TERM) - K
-    families += [
-        (pairs, None) for pairs in (axes, np.triu_indices(K)) if len(pairs[0]) <= affordable
-    ]
-    found = [_count(_fit(z, share, *family), spread, limit) for family in families]
+    found = []
+    if n >= 2 * (K + 1):
+        sphere = spread[:, None] ** 2 / np.linalg.norm(spread**2)
+        found.append(_count(_fit(z, share, axes, sphere), spread, limit))
+    for pairs in np.triu_indices(K), axes:
+        terms = K + len(pairs[0])
+        if terms <= min(MAX_TERMS, n / POINTS_PER_TERM):
+            found.append(_count(_fit(z[: _AMPLE * terms + 200], share, pairs), spread, limit))
+            if n >= _AMPLE * terms:
+                break
     best = max(found, key=lambda e: (e.count, e.sharp, -e.thickness), default=Equations())
     return replace(best, possible=max((e.possible for e in found), default=0))
 
@@ -83,10 +88,10 @@ def find_equations(scores: Floats, noise: Floats | float, limit: float = np.inf)
 def are_clumps(scores: Floats, noise: float) -> bool:
     """Whether equations pin down every coordinate, so that the points sit at a few places."""
     K = scores.shape[1]
-    return K <= 8 and find_equations(scores[:512], noise, 8 * noise).count == K
+    return K <= 8 and find_equations(scores[:512], noise, 2 * noise).count == K
 
 
-def _fit(z: Floats, share: Floats, pairs: Any, mix: Floats | None) -> _Fit:
+def _fit(z: Floats, share: Floats, pairs: Any, mix: Floats | None = None) -> _Fit:
     """Fit f = b'z + sum of q z_i z_j over `pairs`; with `mix`, q is a multiple of that column."""
     (n, K), (i, j) = z.shape, pairs
     scale = np.where(i == j, 0.5, np.sqrt(0.5))  # E|grad f|^2 is then |b|^2 + |q|^2
@@ -94,14 +99,17 @@ def _fit(z: Floats, share: Floats, pairs: Any, mix: Floats | None) -> _Fit:
     blur = (share[i] + share[j] + share[i] * share[j]) / 2  # what noise adds to a term's variance
     if mix is not None:
         terms, blur = terms @ mix, blur @ mix**2
-    terms, blur = np.hstack([z, terms - terms.mean(axis=0)]), np.append(share, blur)
+    terms, blur = np.hstack([z, terms]), np.append(share, blur)
+    terms -= np.ones(n) @ terms / n
     size = len(blur)
     values, vectors = np.linalg.eigh(terms.T @ terms / (n - size) - np.diag(blur))
     values, vectors = values[values < THIN], vectors[:, values < THIN]
     choice = 0 if mix is not None else 1 / (1 - np.sqrt(size / n)) - 1
     variance = np.maximum(values + blur @ vectors**2, 0)
     error = 3 * np.sqrt(2 / n) * variance
-    skewness = np.mean((terms @ vectors) ** 3, axis=0) / np.maximum(values, 1e-12) ** 1.5
+    skewness = (
+        np.einsum("ij,ij,ij->j", *[terms @ vectors] * 3) / n / np.maximum(values, 1e-12) ** 1.5
+    )
     forms = np.zeros((len(values), K, K))
     forms[:, i, j] = (vectors[K:] if mix is None else mix @ vectors[K:]).T * scale
     gradients = z[:_PROBES] @ (forms + forms.mT) + vectors[:K].T[:, None]
@@ -125,12 +133,14 @@ def _count(fit: _Fit, spread: Floats, limit: float) -> Equations:
     count = _normals(fit.gradients[obeyed])
     sharp = count > 0 and np.sum(obeyed & (fit.highest < ball / 2)) >= count
     typical = float(np.sqrt(np.median(thickness[obeyed]))) if count else 0.0
-    return Equations(count, bool(sharp), _normals(fit.gradients[thickness < limit]), typical)
+    # One skewed equation is the rim of a solid ball, but several are a sign of curvature.
+    hinted = _normals(fit.gradients[thickness < limit])
+    return Equations(count, bool(sharp), hinted if hinted > 1 else int(possible.any()), typical)
 
 
 def _normals(gradients: Floats) -> int:
     """The rank of the gradients at a typical point: many quadrics may say the same thing."""
-    if not len(gradients):
-        return 0
+    if len(gradients) < 2:
+        return len(gradients)
     values = np.linalg.svd(gradients.transpose(1, 0, 2), compute_uv=False) ** 2
     return int(np.median(np.sum(values > INDEPENDENT * np.maximum(values[:, :1], 1), axis=1)))

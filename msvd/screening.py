@@ -19,7 +19,8 @@ SAMPLE_ROWS = (2048, 8192)  # more rows would sharpen the noise's edge by only a
 MAX_COLUMNS = 2**18  # stored in a row; beyond it even a small sample takes over 1 GiB
 SIZES = (1e-140, 1e140)  # of a cloud whose squared lengths fit in a float
 TWIN = 6.0  # a jump between neighbours' distances that even a curve shows at only a fifth of points
-_VOTERS = 16  # rows among which a central one is sought
+_PROBES, _MOST_TWINS = 24, 16
+_VOTERS = 9  # rows among which a central one is sought
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,11 @@ class Frame:
     origin: Any
     unit: float
 
-    def __call__(self, block: Any) -> Any:
+    def __call__(self, block: Any, *, overwrite: bool = False) -> Any:
         if sparse.issparse(block):
             return (block - self.origin[np.zeros(block.shape[0], dtype=int)]) / self.unit
-        shifted = block - self.origin
-        shifted /= self.unit
+        shifted = np.subtract(block, self.origin, out=block if overwrite else None)
+        shifted *= 1 / self.unit
         return shifted
 
 
@@ -73,7 +74,7 @@ def draw_sample(X: Points, rows: Ints, rng: np.random.Generator) -> Sample:
     drawn, rest = np.split(rng.permutation(rows), [size])
     points = take(X, drawn)
     frame = central_frame(points)
-    points = frame(points)
+    points = frame(points, overwrite=True)  # `take` has copied these rows
     far = are_far(points)
     return Sample(X, frame, points[~far] if far.any() else points, drawn[~far], drawn[far], rest)
 
@@ -104,9 +105,9 @@ def near_repeats(points: Any) -> Bools:
     A ball of twins holds too few distinct points, and its rank would pass for a dimension.
     """
     repeats = np.zeros(points.shape[0], dtype=bool)
-    if len(repeats) < 4 * _VOTERS:
+    if len(repeats) < 4 * _MOST_TWINS:
         return repeats
-    distance = neighbors(points, np.arange(2 * _VOTERS), _VOTERS)[1][:, 1:]
+    distance = neighbors(points, np.arange(_PROBES), _MOST_TWINS)[1][:, 1:]
     jumps = distance[:, 1:] >= TWIN * distance[:, :-1]
     twinned = jumps.any(axis=1)
     if twinned.mean() < 0.6:

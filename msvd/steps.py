@@ -101,13 +101,15 @@ def first_steps(height: Floats, evidence: Evidence, threshold: float = STEP) -> 
 
     Of two that show equally early the lower wins: later steps only part curvature from higher
     orders. But on rough data a bend rises over two dimensions, so a faint step yields to a firm
-    bend at the next.
+    bend at the next, if the volume leaves room for it.
     """
     coarse = coarseness(evidence)
     finest = np.where(height > threshold, coarse, np.inf).min(axis=1)
-    early = height * (coarse <= finest[:, None])
+    alone = np.maximum(evidence.gap, height - evidence.gap)
+    faint = (alone * (coarse <= finest[:, None])).max(axis=1)[:, :-1] < FIRM
     bent = (height * (evidence.bend > STEP))[..., 1:] * (coarse[:, 1:] <= finest[:, None, :-1])
-    finest[:, :-1][(early.max(axis=1)[:, :-1] < FIRM) & (bent.max(axis=1) > FIRM)] = np.inf
+    room = np.arange(1, finest.shape[1]) < evidence.volume[:, None]
+    finest[:, :-1][faint & room & (bent.max(axis=1) > FIRM)] = np.inf
     return np.where(np.isfinite(finest.min(axis=1)), finest.argmin(axis=1) + 1, 0)
 
 

@@ -18,15 +18,19 @@ import numpy as np
 from msvd import steps
 from msvd.blocks import Bools, Floats
 from msvd.cloud import Cloud
-from msvd.ladder import SIZE_RANGE, Rung, climb, flat_volume
+from msvd.evidence import gaps
+from msvd.ladder import SIZE_RANGE, SMALLEST, VOLUME_SIZE, Rung, climb, flat_volume, neighbors
 from msvd.noise import CLIFF
 from msvd.quadrics import ENOUGH_POINTS, MAX_TERMS, Equations, find_equations
+from msvd.spectra import ball_ssv
 from msvd.steps import Evidence
 
 # Volume growth, as a share of that of a Gaussian cloud with the same spectrum.
+GAUSSIAN = 0.92  # needed where most directions are too thin for the volume to vouch for them
 EVEN = 0.8  # cubes, balls and spheres reach this
-SKEWED = 0.66  # a simplex reaches this; accepted only where the volume accounts for most directions
+SKEWED = 0.66  # a simplex reaches this
 BENT = np.log(1.5)  # skewed flat clouds stay below this bend
+SECOND_LOOK = 512  # balls; they measure a fine gap to a sixth of `steps.FLAT`
 WRINKLED = 0.75  # of `Evidence.least`: tori grow faster than flat space, but not by more
 
 
@@ -45,7 +49,7 @@ class Finding:
     """
 
     dimension: int
-    basis: Literal["step", "equations", "flat", "volume"]
+    basis: Literal["step", "equations", "flat", "sheets", "volume"]
     evidence: Evidence
     height: Floats
     filled: float = 1.0
@@ -81,10 +85,11 @@ def decide(cloud: Cloud, rungs: list[Rung], chosen: Bools | None = None) -> Find
     flat = Finding(cloud.rank, "flat", evidence, height[0])
     if cloud.rank == 1:
         return flat
-    if k := int(steps.first_steps(height, evidence)[0]):
-        return _refine(replace(flat, dimension=k, basis="step"), cloud, rungs)
+    k = int(steps.first_steps(height, evidence)[0])
+    if k and _is_plausible(step := replace(flat, dimension=k, basis="step"), cloud):
+        return _refine(step, cloud, rungs)
     found = by_equations(flat, cloud, rungs)
-    return found if found.basis == "equations" else flat_or_volume(found, cloud)
+    return found if found.basis == "equations" else flat_or_volume(found, cloud, rungs)
 
 
 def by_equations(finding: Finding, cloud: Cloud, rungs: list[Rung]) -> Finding:
@@ -96,22 +101,51 @@ def by_equations(finding: Finding, cloud: Cloud, rungs: list[Rung]) -> Finding:
     if not equations.count or k < max(1, WRINKLED * finding.evidence.least[0]):
         return finding
     lowered = _with_volume(replace(finding, dimension=k, basis="equations"), cloud)
-    if equations.sharp:
-        return lowered if _fills(lowered) else finding
-    # A loose equation may be one of many: believe it only if nothing else is amiss.
-    plain = lowered.filled > EVEN and _curvature(lowered, cloud) < steps.FLAT
-    return lowered if plain and k >= finding.evidence.least[0] else finding
+    # A loose equation may be one of many, or a soft rim: believe it only if nothing is amiss.
+    plain = cloud.noise or (equations.count == 1 and span == cloud.rank)
+    plain = plain and lowered.filled > EVEN and _curvature(lowered, cloud) < steps.FLAT
+    believed = equations.sharp or (plain and k >= finding.evidence.least[0])
+    return lowered if believed and _fills(lowered) else finding
 
 
-def flat_or_volume(finding: Finding, cloud: Cloud) -> Finding:
+def flat_or_volume(finding: Finding, cloud: Cloud, rungs: list[Rung]) -> Finding:
     """With no step and no equation: all directions if the cloud is flat, else the soft estimate."""
     finding = _with_volume(finding, cloud)
     curvature, equations = _curvature(finding, cloud), finding.equations
     hinted = equations.count or (equations.possible > 1 and curvature > steps.FLAT / 2)
     if _fills(finding) and curvature < BENT and not hinted:
-        return finding
-    soft = int(np.clip(round(finding.volume), 1, cloud.rank))
-    return replace(finding, dimension=soft, basis="volume")
+        return _faint_sheets(finding, cloud, rungs)
+    # The volume says roughly. A drop in the global spectrum near there, if any, says exactly.
+    volume, drops = finding.volume, -np.diff(np.log(cloud.variances))
+    k = np.arange(1, cloud.rank)
+    drops *= (steps.VOLUME_SHARE * volume <= k) & (k <= volume * (1.1 + volume / 25))
+    soft = k[drops.argmax()] if drops.max() > BENT else np.clip(round(volume), 1, cloud.rank)
+    return replace(finding, dimension=int(soft), basis="volume")
+
+
+def _faint_sheets(flat: Finding, cloud: Cloud, rungs: list[Rung]) -> Finding:
+    """Sheets that lie nearly as close as their points fill space, but leave a faint fine gap."""
+    k, fine = cloud.rank - 1, [rung for rung in rungs if rung.size <= VOLUME_SIZE]
+    if k > SMALLEST // 2 or cloud.n < SECOND_LOOK:
+        return flat
+    if (
+        np.mean([rung.gap[:, k - 1].mean() for rung in fine if rung.gap.shape[1] >= k] or 0)
+        < steps.FLAT / 2
+    ):
+        return flat
+    members, _ = neighbors(cloud.points, np.arange(SECOND_LOOK), VOLUME_SIZE)
+    gap = [gaps(ball_ssv(cloud.points, members[:, : r.size]), r.size)[:, k - 1] for r in fine]
+    if np.minimum(gap, steps.CAP).mean() < steps.FLAT:
+        return flat
+    return replace(flat, dimension=k, basis="sheets")
+
+
+def _is_plausible(step: Finding, cloud: Cloud) -> bool:
+    """Reject a faint step far below the volume's dimension, and a late gap far above it."""
+    k = step.dimension
+    if k > 2 * step.volume:
+        return _fills(_with_volume(step, cloud))
+    return k == 1 or 2 * k > step.volume or step.height[:, k - 1].max() > steps.FIRM
 
 
 def _refine(step: Finding, cloud: Cloud, rungs: list[Rung]) -> Finding:
@@ -135,7 +169,7 @@ def _with_volume(finding: Finding, cloud: Cloud) -> Finding:
 
 
 def _fills(finding: Finding) -> bool:
-    return finding.filled > (SKEWED if finding.dimension < 2.5 * finding.volume else EVEN)
+    return finding.filled > (SKEWED if finding.dimension < 2.5 * finding.volume else GAUSSIAN)
 
 
 def _curvature(finding: Finding, cloud: Cloud) -> float:

@@ -43,7 +43,7 @@ def without_noise(radii: Floats, cloud: Cloud) -> Floats:
 def _good(finding: auto.Finding, rungs: list[Rung], cloud: Cloud) -> Bools:
     """The rungs that show the dimension."""
     k, sizes = finding.dimension, finding.evidence.sizes
-    if finding.basis == "volume":
+    if finding.basis in ("sheets", "volume"):
         return sizes <= 2 * VOLUME_SIZE
     ample = sizes >= min(2 * k, sizes[-1])
     means = [np.append(rung.ssv.mean(axis=0), cloud.noise) for rung in rungs]

@@ -28,7 +28,13 @@ class Verdict:
 
 def judge(finding: Finding, cloud: Cloud, rungs: list[Rung], max_dimension: int | None) -> Verdict:
     """Weigh a finding; mixed pieces, too few points and the user's bound overrule its own basis."""
-    weigh = {"step": _step, "equations": _equations, "flat": _flat, "volume": _volume}
+    weigh = {
+        "step": _step,
+        "equations": _equations,
+        "flat": _flat,
+        "sheets": _sheets,
+        "volume": _volume,
+    }
     verdict = _pieces(finding, cloud, rungs) or weigh[finding.basis](finding, cloud)
     k, (low, high) = verdict.dimension, verdict.interval
     # A ball needs about k ln k points to show k dimensions (Little 2011, Proposition 8).
@@ -67,8 +73,8 @@ def _step(finding: Finding, cloud: Cloud) -> Verdict:
     late = steps.coarseness(evidence)[shown[0], k - 1] > 2
     if late and not cloud.noise and finding.volume > k + 0.6 and gap.max() < PURE:
         return _doubt(k, k, higher, f"{claim}, but what finer balls show may be more than noise")
-    if lower.max() > steps.CLEAR:
-        width = evidence.below[0, np.argmax(lower > steps.STEP), k - 2]
+    if k > 1 and (coarse := evidence.height[0, :, k - 2] > steps.FIRM).any():
+        width = evidence.below[0, np.argmax(coarse) - 1, k - 2]
         if width < NARROW * cloud.noise:
             return _doubt(k, k - 1, k, f"{claim}, but direction {k} is not much wider than noise")
     return Verdict(k, True, (k, k), f"{claim}.")
@@ -94,10 +100,10 @@ def _flat(finding: Finding, cloud: Cloud) -> Verdict:
     claim += f": all {K} directions are free of gaps and bends" if K > 1 else ", which is a line"
     if cloud.noise and not cloud.floor.clear:
         return _fading(K, claim, cloud)
-    faint = (finding.height > 2 * steps.FLAT) | (finding.evidence.height[0] > steps.CLEAR * 2 / 3)
+    faint = (finding.height > 2 * steps.FLAT) | (finding.evidence.height[0] > steps.FIRM)
     hints = (np.flatnonzero(faint.any(axis=0)) + 1).tolist()
     hints += [round(finding.volume)] * (finding.filled < EVEN)
-    hints += [K - finding.equations.possible] * (finding.equations.possible > 1)
+    hints += [K - finding.equations.possible] * (finding.equations.possible > 0)
     if hints:
         return _doubt(K, min(*hints, K - 1), K, f"{claim}, but at some scales fewer would do")
     # With under three points along each axis, no ball can tell a solid from its own surface.
@@ -105,9 +111,14 @@ def _flat(finding: Finding, cloud: Cloud) -> Verdict:
     return Verdict(K, True, (K - int(hollow), K), f"{claim}.")
 
 
+def _sheets(finding: Finding, cloud: Cloud) -> Verdict:
+    k = finding.dimension
+    return _doubt(k, k, k + 1, f"Only the finest balls show a gap after SSV {k}, and it is faint")
+
+
 def _volume(finding: Finding, cloud: Cloud) -> Verdict:
     # Wrinkles raise volume growth by up to a quarter; edges lower it, and more so as k grows.
-    low, high = 0.8 * finding.volume, np.ceil(finding.volume * (1 + finding.volume / 30))
+    low, high = 0.8 * finding.volume, np.ceil(finding.volume * (1 + finding.volume / 25))
     reason = "No scale shows a clean gap, so this is a soft estimate from how fast balls fill"
     return _doubt(finding.dimension, int(low), min(int(high), cloud.rank), reason)
 
