@@ -131,7 +131,7 @@ def compare(
     scales : (float, float), optional
         Compare only the radii in this range.
     false_alarm : float, default 0.001
-        A bound on the chance that a right formula fails, over all scales and groups together.
+        The chance allowed for a right formula to fail, over all scales and groups together.
     **parameters
         Values for the formula's other symbols or arguments, such as ``R=1``.
 

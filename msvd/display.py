@@ -137,7 +137,7 @@ def _card(verdict: str, reason: str, facts: Facts, good: bool, plot: Callable[..
         plot(ax=figure.add_subplot()).set_title("")
         picture = base64.b64encode(style.png(figure)).decode()
     rows = "".join(
-        f'<div><span style="opacity:0.7">{escape(name)}</span>&ensp;{escape(value)}</div>'
+        f'<div><span style="opacity:0.7">{escape(name)}</span>&emsp;{escape(value)}</div>'
         for name, value in facts
     )
     return (

@@ -68,7 +68,8 @@ def _with_palette(encoded: str) -> str:
     picture = Image.open(io.BytesIO(base64.b64decode(encoded))).convert("RGBA")
     flat = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
     buffer = io.BytesIO()
-    flat.quantize(256, Image.Quantize.MAXCOVERAGE).save(buffer, "png", optimize=True)
+    # Coverage keeps the colours of thin lines, and k-means those of large pale areas.
+    flat.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1).save(buffer, "png", optimize=True)
     return base64.b64encode(buffer.getvalue()).decode()
 
 

@@ -59,8 +59,8 @@ def plot_pointwise(
     else:
         _by_category(ax, local, by, rows, points, scatter)
     for number, name in enumerate("xyz"[: points.shape[1]], start=1):
-        getattr(ax, f"{name}axis").set(label_text=f"PC {number}", major_locator=MaxNLocator(4))
-    ax.set_aspect("equal", adjustable="datalim")
+        getattr(ax, f"{name}axis").set(label_text=f"PC {number}", major_locator=MaxNLocator(3))
+    ax.set_aspect("equal", adjustable="box" if ax.name == "3d" else "datalim")
     return ax
 
 

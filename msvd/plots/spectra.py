@@ -14,12 +14,13 @@ from msvd.results import Estimate, Profile
 from msvd.spectra import Spectra
 
 MOST_MARKED = 12  # curves of one kind with marks and bands; more would blot each other out
-MOST_CURVES = 200  # of one kind; an even choice of them already fills the space they take
 ROUNDING = 1e-13  # an SSV below this share of its ball's largest is zero but for rounding
 CROWDED = 4.0  # good scales that end this many times short of the last scale need log axes
 MARGIN = 4.0  # log axes end this many times below the SSVs that matter, so that the gap shows
 FLOOR_REACH = 100.0  # a noise floor farther below those SSVs than this is left off log axes
+STRAYS = 0.03  # with no good scales to go by, log axes leave out this share of the smallest SSVs
 VISIBLE_GAP = 1.5  # a smaller ratio of SSVs is no gap to point at: sampling alone makes such
+GAP_COLORS = [style.CATEGORIES[i] for i in (0, 3, 6, 5)]  # none like the tangent's blue
 
 
 def plot_spectra(
@@ -85,7 +86,8 @@ def plot_spectra(
         style.log_scales(ax, radii)
         ax.set_yscale("log")
         ax.autoscale_view()
-        least = np.nanmin(np.r_[leading[inside].ravel(), mean[:, 0]])
+        strays = STRAYS if result is None else 0
+        least = np.nanquantile(np.r_[leading[inside].ravel(), mean[:, 0]], strays)
         least = floor if least / FLOOR_REACH < floor < least else least
         ax.set_ylim(least / MARGIN, 2 * np.nanmax(mean))
     else:
@@ -104,8 +106,8 @@ def plot_gaps(spectra: Spectra, result: Estimate | None = None, *, ax: Axes | No
     """
     radii, mean, spread = over_centers(spectra, spectra.gaps)
     wins = np.bincount(mean[mean[:, 0] > 0].argmax(axis=1), minlength=mean.shape[1])
-    leaders = np.argsort(-wins, kind="stable")[: min(np.count_nonzero(wins), 4)]
-    colors = dict(zip(sorted(leaders), np.take(style.CATEGORIES, [0, 3, 4, 6]), strict=False))
+    leaders = np.argsort(-wins, kind="stable")[: min(np.count_nonzero(wins), len(GAP_COLORS))]
+    colors = dict(zip(sorted(leaders), GAP_COLORS, strict=False))
     if result is not None and 0 < result.dimension <= mean.shape[1]:
         colors[result.dimension - 1] = style.TANGENT
     ax = style.axes(ax)
@@ -180,10 +182,6 @@ def good_radii(spectra: Spectra, result: Estimate) -> tuple[float, float]:
     return low, high
 
 
-def _evenly(count: int, most: int) -> list[int]:
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int).tolist()
-
-
 def _draw_curves(
     ax: Axes,
     radii: Floats,
@@ -198,7 +196,7 @@ def _draw_curves(
     count = mean.shape[1]
     if not count:
         return
-    curves = [np.column_stack([radii, mean[:, i]]) for i in _evenly(count, MOST_CURVES)]
+    curves = [np.column_stack([radii, curve]) for curve in mean.T]
     crowd = count > MOST_MARKED
     look = {"linewidth": 0.5 if crowd else 1.0, "alpha": 0.55 if crowd else 0.9, "zorder": zorder}
     ax.add_collection(LineCollection(curves, color=color, **look), autolim=False)

@@ -47,8 +47,9 @@ def log_scales(ax: Axes, radii: Any) -> None:
     ax.set_xscale("log")
     decades = np.log10(np.max(radii) / np.min(radii))
     steps = (1,) if decades > 2.5 else (1, 2, 5)
-    locator = ticker.LogLocator(subs=steps) if decades > 0.8 else ticker.MaxNLocator(6)
-    ax.xaxis.set(major_locator=locator, minor_formatter=ticker.NullFormatter())
+    even = ticker.MaxNLocator(8, steps=(1, 2, 5, 10))
+    locator = ticker.LogLocator(subs=steps) if decades > 0.8 else even
+    ax.xaxis.set(major_locator=locator, minor_locator=ticker.NullLocator())
     ax.xaxis.set_major_formatter("{x:g}")
 
 
