@@ -1,7 +1,7 @@
 """Every bound and law of the papers, as a statement that you can evaluate and put to the test.
 
 "Dissertation" is Little (2011), and "2009 paper" is Little, Jung and Maggioni. Each statement is an
-attribute of this package, and `STATEMENTS` holds them all.
+attribute of this package, `STATEMENTS` holds them all, and `GROUPS` holds them by subject.
 
 Examples
 --------
@@ -17,19 +17,39 @@ Examples
 import re
 
 from theory.bounds import balls, concentration, covariances, paper, perturbation, products, spectra
-from theory.bounds.report import Check
+from theory.bounds.report import Check, table
 from theory.bounds.scales import Geometry, Scales, recentering_rate
+from theory.bounds.stages import Stages, four_perturbations
 from theory.bounds.statement import Statement
 
-_BY_NAME = {
-    value.name: value
-    for table in (spectra, paper, balls, perturbation, concentration, covariances, products)
-    for value in vars(table).values()
-    if isinstance(value, Statement)
+GROUPS = {
+    title: tuple(value for value in vars(module).values() if isinstance(value, Statement))
+    for title, module in {
+        "concentration": concentration,
+        "covariances": covariances,
+        "random spectra": spectra,
+        "products": products,
+        "perturbation": perturbation,
+        "noisy plane": paper,
+        "balls of data": balls,
+    }.items()
 }
-STATEMENTS = tuple(_BY_NAME.values())
+STATEMENTS = tuple(statement for group in GROUPS.values() for statement in group)
+_BY_NAME = {statement.name: statement for statement in STATEMENTS}
 
-__all__ = ["STATEMENTS", "Check", "Geometry", "Scales", "Statement", "find", "recentering_rate"]
+__all__ = [
+    "GROUPS",
+    "STATEMENTS",
+    "Check",
+    "Geometry",
+    "Scales",
+    "Stages",
+    "Statement",
+    "find",
+    "four_perturbations",
+    "recentering_rate",
+    "table",
+]
 
 
 def find(words: str) -> tuple[Statement, ...]:

@@ -20,7 +20,7 @@ from theory._sampling import (
     sphere,
     subgaussian_norm,
 )
-from theory.bounds.concentration import pinelis_subgaussian
+from theory.bounds import concentration
 from theory.bounds.rules import Near, Rate, Tail
 from theory.bounds.statement import Statement, cases
 
@@ -111,7 +111,7 @@ mean_subgaussian = replace(
 )
 
 mean_subgaussian_length = replace(
-    pinelis_subgaussian,
+    concentration.pinelis_subgaussian,
     name="mean_subgaussian_length",
     source="Dissertation, Proposition 38 (iii)",
     title="Mean error, subgaussian length",
@@ -148,7 +148,8 @@ covariance_bounded = Statement(
     hypotheses=f"{_BOUNDED} The failure probability is D^(-c t^2); c = 1 is taken.",
     formula=lambda n, D, M, L, t: L**2 * _first_or_second_order(t * M * sqrt(log(D) / n) / L),
     failure=lambda D, t: D ** -(t**2),
-    requires=_CONSISTENT | {"D >= 2": lambda D: D >= 2},
+    requires={"D >= 2": lambda D: D >= 2},
+    experiment_requires=_CONSISTENT,
     experiment=_coordinate_error,
     cases=cases(n=[400, 6400, 25_600, 50], D=[16, 16, 100, 100], M=[4, 4, 10, 10], L=1, t=1),
     draws=1000,
@@ -167,7 +168,7 @@ matrix_bernstein = replace(
         M * L * sqrt(2 * log(2 * D / p) / n) + 2 * M**2 * log(2 * D / p) / (3 * n)
     ),
     failure=lambda p: p,
-    requires=_CONSISTENT,
+    requires={},
     cases=cases(n=[50, 1000, 20_000], D=49, M=7, L=1, p=0.05),
     rule=Tail(),
 )
@@ -182,7 +183,7 @@ centered_bounded = Statement(
     " norm L^2. The failure probability is 3 exp(-c t^2); c = 1 is taken.",
     formula=lambda n, D, M, L, t: _centered_bound(n, M, L, t, log(2 * D)),
     failure=lambda t: 3 * exp(-(t**2)),
-    requires=_CONSISTENT,
+    experiment_requires=_CONSISTENT,
     experiment=lambda rng, n, D, M: norm(_error(M * sphere(rng, n, D), M**2 / D)),
     cases=cases(n=[100, 1600, 400, 100], D=[4, 4, 16, 1], M=[2, 2, 4, 1], L=1, t=1.8),
     draws=200,

@@ -1,6 +1,6 @@
 """The outcome of a check, as numbers, as a table and as a plot."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -19,7 +19,7 @@ class Check:
 
     Attributes
     ----------
-    source, title, method : str
+    name, source, title, method : str
         What was checked, and by which rule.
     lower : bool
         Whether the prediction bounds from below.
@@ -30,12 +30,13 @@ class Check:
     observed, predicted, passed : ndarray of shape (case,)
         The statistic that the rule reads, the right-hand side, and the verdict.
     constant : float or None
-        Where the statement leaves its constant open, the best one that serves every case.
-        ``predicted`` includes it.
+        Where the statement leaves its constant open, the best one that serves the cases that
+        pass. ``predicted`` includes it.
     exponent : float or None
         With it, the slope of log observed against log predicted: 1 if the rate is sharp.
     """
 
+    name: str
     source: str
     title: str
     method: str
@@ -97,3 +98,24 @@ class Check:
             lines.append(f"Fitted constant {self.constant:.3g}{slope}.")
         lines += ["  ".join(map(str.rjust, row, widths)) for row in [header, *rows]]
         return "\n".join(lines)
+
+
+def table(checks: Iterable[Check]) -> str:
+    """The checks as a Markdown table of status, least slack, and fitted constant and exponent.
+
+    Examples
+    --------
+    >>> from theory import bounds
+    >>> print(table([bounds.removing_points.check()]))
+    | Statement | Source | Status | Slack | Constant | Exponent |
+    |---|---|---|---|---|---|
+    | `removing_points` | Dissertation, Lemma 25 | holds | 4.1 |  |  |
+    """
+    rows = ["| Statement | Source | Status | Slack | Constant | Exponent |", "|---" * 6 + "|"]
+    for check in checks:
+        fitted = check.constant is not None
+        status = ("rate holds" if fitted else "holds") if check.holds else "**fails**"
+        figures = (None if fitted else check.slack.min(), check.constant, check.exponent)
+        cells = ["" if figure is None else f"{figure:.3g}" for figure in figures]
+        rows.append("| " + " | ".join([f"`{check.name}`", check.source, status, *cells]) + " |")
+    return "\n".join(rows)

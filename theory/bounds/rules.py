@@ -141,9 +141,11 @@ class Rate:
             return Verdict(observed, bounds, evidence.overshoot(observed) <= 0)
         ratios = observed / bounds
         if evidence.lower:
-            constant, passed = ratios.min(), (ratios > 0) & (ratios >= ratios[0] / DRIFT)
+            passed = (ratios > 0) & (ratios >= ratios[0] / DRIFT)
+            constant = ratios.min(where=passed, initial=ratios[0])
         else:
-            constant, passed = ratios.max(), ratios <= ratios[0] * DRIFT
+            passed = ratios <= ratios[0] * DRIFT
+            constant = ratios[passed].max()
         if self.known is not None:
             known = evidence._replace(bounds=self.known * bounds)
             passed &= known.overshoot(observed) <= evidence.margin()

@@ -173,7 +173,7 @@ def recentering_rate(
     >>> print(recentering_rate(1, k=2, D=400, sigma=0.025).round(3))
     0.211
     """
-    k, D = checked("k", k), checked("D", D)
+    k, D = checked("k", k), within("D", D, at_least=1)
     xi = checked("sigma", sigma) * sqrt(D) / checked("r", r)
     if not np.all((xi == 0) | ((sqrt(log(D) / D) <= xi) & (xi < 1 / sqrt(3)))):
         raise ValueError(

@@ -148,7 +148,9 @@ class Statement:
         calls = [_arguments(self.experiment, case) for case in table]
         samples = np.array([[self.experiment(rng, **call) for _ in range(draws)] for call in calls])
         verdict = self.rule.judge(Evidence(samples.astype(float), bounds, failures, self.lower))
-        return Check(self.source, self.title, str(self.rule), self.lower, table, samples, *verdict)
+        return Check(
+            self.name, self.source, self.title, str(self.rule), self.lower, table, samples, *verdict
+        )
 
     def _cases(self, parameters: Mapping[str, Any]) -> tuple[Case, ...]:
         """The default cases with the user's changes, checked and without repeats."""
