@@ -1,12 +1,13 @@
 """Neighbourhoods: distances to a few centres, nearest points and random nets."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from msvd.blocks import Floats, Ints, Points, dense, map_rows
+from msvd.blocks import BLOCK, Floats, Ints, Points, dense, map_rows, row_cost, slices
 
 
 def distances(X: Points, centers: Any) -> Floats:
@@ -47,12 +48,38 @@ def squared_distances(A: Any, B: Any) -> Floats:
     return np.maximum(result, 0, out=result)
 
 
-def nearest(distance: Floats, m: int) -> tuple[Ints, Floats]:
-    """The columns and values of the `m` smallest entries of each row, nearest first."""
-    members = np.argpartition(distance, m - 1, axis=1)[:, :m]
-    values = np.take_along_axis(distance, members, axis=1)
-    order = np.argsort(values, axis=1)
-    return np.take_along_axis(members, order, axis=1), np.take_along_axis(values, order, axis=1)
+def neighbors(Y: Any, centers: Ints, size: int, among: int | None = None) -> tuple[Ints, Floats]:
+    """The `size` rows of centred data nearest to the rows `centers`, and their distances.
+
+    Only the first `among` rows are searched. In a shuffled cloud the result is then a random sample
+    of a larger ball, at a cost that does not grow with the ball.
+    """
+    members, distance = np.empty((len(centers), size), np.intp), np.empty((len(centers), size))
+    for part, key in _keys(Y[centers], Y[:among]):
+        ball = np.arange(len(key))[:, None]
+        found = np.argpartition(key, size - 1, axis=1)[:, :size]
+        members[part] = found[ball, np.argsort(key[ball, found], axis=1)]
+        distance[part] = key[ball, members[part]]
+    return members, np.sqrt(np.maximum(distance + squared_lengths(Y[centers])[:, None], 0))
+
+
+def closest(A: Any, B: Any) -> tuple[Ints, Floats]:
+    """For each row of centred data `A`, the nearest row of `B` and the distance to it."""
+    index, distance = np.empty(A.shape[0], np.intp), np.empty(A.shape[0])
+    for part, key in _keys(A, B):
+        index[part] = key.argmin(axis=1)
+        distance[part] = key[np.arange(len(key)), index[part]]
+    return index, np.sqrt(np.maximum(distance + squared_lengths(A), 0))
+
+
+def _keys(A: Any, B: Any) -> Iterator[tuple[slice, Floats]]:
+    """Blocks of |b|^2 - 2 a.b, which orders the rows b as their distances from a do."""
+    lengths, columns = squared_lengths(B), B.T.tocsr() if sparse.issparse(B) else B.T
+    # A block should fit in the cache, yet have enough rows to repay a pass over B.
+    for part in slices(A.shape[0], min(8 * B.shape[0], BLOCK // min(row_cost(B), 64))):
+        key = dense((-2 * A[part]) @ columns)
+        key += lengths
+        yield part, key
 
 
 def random_net(X: Points, radius: float, order: Ints, *, least: int = 1) -> Ints:

@@ -1,8 +1,9 @@
 """Read a cloud a block of rows at a time, wherever it lies: in memory, on disk or on a cluster."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cache, partial
+from operator import length_hint
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -20,6 +21,8 @@ Points: TypeAlias = Any  # (n, D), real: a numpy array, a memory map, a CSR arra
 Seed: TypeAlias = int | np.random.Generator | None
 T = TypeVar("T")
 
+ROUNDING = 64 * np.finfo(float).eps  # of the top eigenvalue: below it, an eigenvalue is zero
+TINY = np.finfo(float).tiny
 BLOCK = 2**20  # numbers in a block: 8 MB, small beside any memory and large beside call overheads
 
 
@@ -42,8 +45,12 @@ def slices(n: int, cost: int) -> list[slice]:
 
 def take(X: Points, rows: Ints | slice) -> Any:
     """The given rows in memory, as float64: an array, or a CSR array if `X` is sparse."""
-    block = X[rows]
-    return _as_float(block.compute() if is_lazy(block) else block)
+    if not is_lazy(X):
+        return _as_float(X[rows])
+    if isinstance(rows, slice):
+        return _as_float(X[rows].compute())
+    distinct, order = np.unique(rows, return_inverse=True)  # sorted rows need no shuffle
+    return _as_float(X[distinct].compute())[order]
 
 
 def dense(block: Any) -> Floats:
@@ -71,13 +78,14 @@ def map_rows(
         reduce = dask.delayed(partial(map_rows, function), traverse=False)
         return [result for results in dask.compute(*map(reduce, chunks)) for result in results]
     parts = slices(X.shape[0] if rows is None else len(rows), row_cost(X))
-    jobs = [(function, X, part if rows is None else rows[part]) for part in parts]
-    return run(_apply, jobs, n_jobs=n_jobs, progress=progress)
+    jobs = (_job(X, part if rows is None else rows[part]) for part in parts)
+    return run(partial(_apply, function), jobs, len(parts), n_jobs=n_jobs, progress=progress)
 
 
 def run(
     function: Callable[..., T],
-    jobs: Sequence[tuple[Any, ...]],
+    jobs: Iterable[tuple[Any, ...]],
+    total: int | None = None,
     *,
     n_jobs: int | None = 1,
     progress: str | None = None,
@@ -86,7 +94,8 @@ def run(
     # Threads suffice, as numpy releases the GIL; joblib.parallel_config overrides that.
     pool = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")
     with one_thread():
-        return list(track(pool(delayed(function)(*job) for job in jobs), len(jobs), progress))
+        results = pool(delayed(function)(*job) for job in jobs)
+        return list(track(results, total or length_hint(jobs), progress))
 
 
 def one_thread() -> Any:
@@ -98,6 +107,13 @@ def one_thread() -> Any:
 
 
 _thread_pools = cache(ThreadpoolController)
+
+
+def _job(X: Points, rows: Ints | slice) -> tuple[Points, Ints | slice]:
+    """Only the stretch of `X` that holds the rows, so that no worker is sent the whole."""
+    if isinstance(rows, slice) or sparse.issparse(X):
+        return X[rows], slice(None)
+    return X[rows[0] : rows[-1] + 1], rows - rows[0]
 
 
 def _apply(function: Callable[[Any], T], X: Points, rows: Ints | slice) -> T:

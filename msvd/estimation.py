@@ -1,20 +1,18 @@
 """One dimension for a whole cloud."""
 
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from msvd.blocks import Ints, Points, Seed, one_thread, take
-from msvd.cloud import denoise
+from msvd.denoising.cloud import denoise, extend
+from msvd.denoising.screening import Sample, draw_sample, first_occurrences, near_repeats
 from msvd.metrics import Metric, as_points
-from msvd.points import check_count
+from msvd.options import Method, Options
 from msvd.results import Estimate, Profile
 from msvd.rules import report
-from msvd.screening import Sample, draw_sample, first_occurrences, near_repeats
 from msvd.spectra import Spectra
-
-Method = Literal["auto", "dissertation"]
 
 
 def estimate(
@@ -59,65 +57,44 @@ def estimate(
     >>> result.dimension, result.reliable, round(result.sigma, 2)
     (9, True, 0.1)
     """
-    check_options(method, max_dimension)
-    rng = np.random.default_rng(random_state)
+    options = Options(method, max_dimension, np.random.default_rng(random_state), n_jobs, progress)
     X = as_points(X, metric)
     first = first_occurrences(X, n_jobs=n_jobs, progress=progress)
     rows = np.flatnonzero(first == np.arange(len(first)))
-    result = estimate_rows(X, rows, method, max_dimension, rng, n_jobs, progress)
-    return replace(result, n_duplicates=result.n_duplicates + len(first) - len(rows))
+    return _with_repeats(estimate_rows(X, options, rows), len(first) - len(rows))
 
 
-def check_options(method: str, max_dimension: int | None) -> None:
-    """Refuse options that no rule can take."""
-    if method not in ("auto", "dissertation"):
-        raise ValueError(f"method must be 'auto' or 'dissertation', not {method!r}.")
-    if max_dimension is not None:
-        check_count(max_dimension, "max_dimension")
-
-
-def estimate_rows(
-    X: Points,
-    rows: Ints,
-    method: Method,
-    max_dimension: int | None,
-    rng: np.random.Generator,
-    n_jobs: int | None,
-    progress: bool,
-) -> Estimate:
+def estimate_rows(X: Points, options: Options, rows: Ints) -> Estimate:
     """The estimate for some distinct `rows` of checked points."""
     if len(rows) == 1:
-        return _single_point(take(X, rows), method, repeated=X.shape[0] > 1)
-    sample = draw_sample(X, rows, rng)
-    if method == "auto":
-        cloud = denoise(sample, n_jobs=n_jobs, progress=progress)
-        twins = near_repeats(cloud.points)
-        if twins.any():
-            used = np.concatenate([sample.rows, sample.rest])[: cloud.n]
-            options = method, max_dimension, rng, n_jobs, progress
-            result = estimate_rows(X, np.sort(used[~twins]), *options)
-            return replace(result, n_duplicates=result.n_duplicates + int(twins.sum()))
-        with one_thread():
-            result = report.estimate(cloud, max_dimension)
-    else:
+        return _single_point(take(X, rows), options.method, repeated=X.shape[0] > 1)
+    sample = draw_sample(X, rows, options.rng)
+    if options.method == "dissertation":
         from msvd.rules import dissertation
 
-        result = dissertation.estimate(
-            sample.points, max_dimension=max_dimension, rng=rng, n_jobs=n_jobs, progress=progress
-        )
-    return _in_data_units(result, sample)
+        return _in_data_units(dissertation.estimate(sample.points, **options.for_rule()), sample)
+    cloud = extend(denoise(sample), sample, n_jobs=options.n_jobs, progress=options.progress)
+    with one_thread():
+        twins = near_repeats(cloud.points)
+        if not twins.any():
+            return _in_data_units(report.estimate(cloud, options.max_dimension), sample)
+    distinct = np.sort(np.append(sample.rows, sample.rest)[: cloud.n][~twins])
+    return _with_repeats(estimate_rows(X, options, distinct), int(twins.sum()))
+
+
+def _with_repeats(result: Estimate, count: int) -> Estimate:
+    return replace(result, n_duplicates=result.n_duplicates + count)
 
 
 def _in_data_units(result: Estimate, sample: Sample) -> Estimate:
     unit, spectra = sample.frame.unit, result.spectra
     low, high = result.good_scales
+    lengths = {"radii": spectra.radii * unit, "centers": spectra.centers * unit}
     return replace(
         result,
         sigma=result.sigma and result.sigma * unit,
         good_scales=(low * unit, high * unit),
-        spectra=Spectra(
-            spectra.ssv * unit**2, spectra.radii * unit, spectra.counts, spectra.centers * unit
-        ),
+        spectra=replace(spectra, ssv=spectra.ssv * unit**2, **lengths),
         profile=Profile(result.profile.radii * unit, result.profile.dimension),
         noise_shift=result.noise_shift * unit**2,
         n_outliers=len(sample.far),

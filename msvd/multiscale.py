@@ -91,7 +91,7 @@ def multiscale_svd(
         ssv[batch, :, : values.shape[-1]], counts[batch] = values, sizes
     for j in range(shape[1]):
         ssv[:, j], counts[:, j] = ssv[owner[:, j], j], counts[owner[:, j], j]
-    return Spectra(ssv, radii, counts, centers)
+    return Spectra(ssv, radii, counts, centers, THINNED_BALL if automatic else None)
 
 
 def automatic_radii(distance: Floats, n_scales: int) -> Floats:

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from msvd.blocks import Floats
-from msvd.components import ROUNDING
+from msvd.blocks import ROUNDING, Floats
 from theory.random_matrices import marchenko_pastur_quantile
 
 MIRROR = 1.5  # errors raise eigenvalues about as far above zero as they sink others below it

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
-from msvd.blocks import Floats, Ints, Points, dense, row_cost, slices, take
-from msvd.components import ROUNDING
+from msvd.blocks import ROUNDING, Floats, Ints, Points, dense, row_cost, slices, take
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,12 +33,15 @@ class Spectra:
         The number of points in each ball.
     centers : ndarray or CSR array of shape (centre, D)
         In the coordinates in which the balls were cut.
+    largest_ball : int or None
+        A ball that holds more points was thinned at random to this many; None if none could be.
     """
 
     ssv: Floats
     radii: Floats
     counts: Ints
     centers: Any
+    largest_ball: int | None = None
 
     @property
     def gaps(self) -> Floats:

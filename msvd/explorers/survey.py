@@ -8,7 +8,7 @@ import numpy as np
 
 from msvd.balls import distances
 from msvd.blocks import Floats, Ints, Points, map_rows, run, take
-from msvd.components import principal_components
+from msvd.denoising.components import principal_components
 from msvd.multiscale import automatic_radii
 from msvd.spectra import Spectra, ball_ssv
 

@@ -1,11 +1,11 @@
 """The default rule.
 
-1. The noise floor gives sigma and the K directions that hold the data (`msvd.noise`).
+1. The noise floor gives sigma and the K directions that hold the data (`msvd.denoising.noise`).
 2. In a small ball, the first direction that is not tangent is much shorter than the one before
    (a gap) or is a quadratic in those before (a bend). The dimension is where that evidence steps
-   up, at the finest scale that shows a step (`msvd.evidence`, `msvd.steps`).
+   up, at the finest scale that shows a step (`msvd.evidence.steps`).
 3. In high dimension no ball is small. The dimension is then K less the number of quadratic
-   equations that the whole cloud obeys (`msvd.quadrics`).
+   equations that the whole cloud obeys (`msvd.evidence.quadrics`).
 4. With neither, the cloud is flat and fills its K directions, or it is too curved for its sample,
    and the growth of counts with the radius gives a soft estimate.
 """
@@ -15,15 +15,17 @@ from typing import Literal
 
 import numpy as np
 
-from msvd import steps
+from msvd.balls import neighbors
 from msvd.blocks import Bools, Floats
-from msvd.cloud import Cloud
-from msvd.evidence import gaps
-from msvd.ladder import SIZE_RANGE, SMALLEST, VOLUME_SIZE, Rung, climb, flat_volume, neighbors
-from msvd.noise import CLIFF
-from msvd.quadrics import ENOUGH_POINTS, MAX_TERMS, Equations, find_equations
+from msvd.denoising.cloud import Cloud
+from msvd.denoising.noise import CLIFF
+from msvd.evidence import steps
+from msvd.evidence.ladder import SIZE_RANGE, SMALLEST, Rung, climb
+from msvd.evidence.quadrics import ENOUGH_POINTS, MAX_TERMS, Equations, find_equations
+from msvd.evidence.signs import gaps
+from msvd.evidence.steps import Evidence
+from msvd.evidence.volume import VOLUME_SIZE, flat_volume
 from msvd.spectra import ball_ssv
-from msvd.steps import Evidence
 
 # Volume growth, as a share of that of a Gaussian cloud with the same spectrum.
 GAUSSIAN = 0.92  # needed where most directions are too thin for the volume to vouch for them
@@ -126,12 +128,9 @@ def flat_or_volume(finding: Finding, cloud: Cloud, rungs: list[Rung]) -> Finding
 def _faint_sheets(flat: Finding, cloud: Cloud, rungs: list[Rung]) -> Finding:
     """Sheets that lie nearly as close as their points fill space, but leave a faint fine gap."""
     k, fine = cloud.rank - 1, [rung for rung in rungs if rung.size <= VOLUME_SIZE]
-    if k > SMALLEST // 2 or cloud.n < SECOND_LOOK:
+    if k > SMALLEST // 2 or cloud.n < SECOND_LOOK or k > fine[0].gap.shape[1]:
         return flat
-    if (
-        np.mean([rung.gap[:, k - 1].mean() for rung in fine if rung.gap.shape[1] >= k] or 0)
-        < steps.FLAT / 2
-    ):
+    if np.mean([rung.gap[:, k - 1].mean() for rung in fine]) < steps.FLAT / 2:
         return flat
     members, _ = neighbors(cloud.points, np.arange(SECOND_LOOK), VOLUME_SIZE)
     gap = [gaps(ball_ssv(cloud.points, members[:, : r.size]), r.size)[:, k - 1] for r in fine]

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from msvd import steps
 from msvd.blocks import Bools, Floats
-from msvd.cloud import Cloud
-from msvd.evidence import effective_rank
-from msvd.ladder import VOLUME_SIZE, Rung
+from msvd.denoising.cloud import Cloud
+from msvd.evidence import steps
+from msvd.evidence.ladder import Rung
+from msvd.evidence.signs import effective_rank
+from msvd.evidence.volume import VOLUME_SIZE
 from msvd.results import Estimate, Profile
 from msvd.rules import auto
 from msvd.rules.verdict import judge
@@ -26,7 +27,7 @@ def estimate(cloud: Cloud, max_dimension: int | None) -> Estimate:
         sigma=cloud.sigma or None,
         good_scales=(float(low), float(high)),
         spectra=spectra,
-        profile=_profile(cloud, rungs, without_noise(spectra.radii, cloud)),
+        profile=_profile(finding, cloud, rungs, without_noise(spectra.radii, cloud)),
         rank=cloud.rank,
         noise_shift=cloud.noise_shift,
         n_duplicates=0,
@@ -62,10 +63,16 @@ def _first_run(good: Bools, radii: Floats) -> Floats:
     return edges[[first, after]]
 
 
-def _profile(cloud: Cloud, rungs: list[Rung], radii: Floats) -> Profile:
-    ranks = np.array([effective_rank(rung.ssv, rung.size, cloud.noise) for rung in rungs])
+def _profile(finding: auto.Finding, cloud: Cloud, rungs: list[Rung], radii: Floats) -> Profile:
+    """At each scale, the lowest dimension with a step or, failing that, the effective rank."""
+    k = np.arange(1, finding.height.shape[1] + 1)
+    shown = finding.height > np.where(k == finding.dimension, steps.FLAT, steps.FIRM)
+    dimension = [
+        k[found][0] if found.any() else effective_rank(rung.ssv, rung.size, cloud.noise)
+        for rung, found in zip(rungs, shown, strict=True)
+    ]
     distinct = np.diff(radii, prepend=-1) > 0
-    return Profile(radii[distinct], np.minimum(ranks, cloud.rank)[distinct])
+    return Profile(radii[distinct], np.minimum(dimension, cloud.rank, dtype=float)[distinct])
 
 
 def _spectra(cloud: Cloud, rungs: list[Rung]) -> Spectra:
@@ -76,4 +83,5 @@ def _spectra(cloud: Cloud, rungs: list[Rung]) -> Spectra:
         ssv[:, j, : rung.ssv.shape[1]] = rung.ssv[:n_centers]
     radii = np.median([rung.distance[:n_centers, -1] for rung in rungs], axis=1)
     counts = np.tile([rung.count for rung in rungs], (n_centers, 1))
-    return Spectra(ssv, np.maximum.accumulate(radii), counts, cloud.points[:n_centers].copy())
+    centers = cloud.points[:n_centers].copy()
+    return Spectra(ssv, np.maximum.accumulate(radii), counts, centers, rungs[-1].size)

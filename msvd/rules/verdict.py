@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from msvd import steps
 from msvd.blocks import Bools
-from msvd.cloud import Cloud
-from msvd.ladder import Rung
+from msvd.denoising.cloud import Cloud
+from msvd.evidence import steps
+from msvd.evidence.ladder import Rung
 from msvd.rules.auto import EVEN, Finding, decide
 
 FEWEST = 20  # points; with fewer even a curve may be chance

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from msvd.balls import squared_lengths
+from msvd.balls import neighbors, squared_lengths
 from msvd.blocks import Bools, Floats, Ints, Points, dense, map_rows, row_cost, take
-from msvd.ladder import neighbors
 
 FAR = 2.5  # times the distance within which nine rows in ten lie: 4 sigma for a 1-D Gaussian
 UNRESOLVABLE = 1e5  # times the lower quartile: beside such a distance, rounding hides local shape
 SAMPLE_NUMBERS = 2**21  # what the global spectrum is read from, within the limits below
 SAMPLE_ROWS = (2048, 8192)  # more rows would sharpen the noise's edge by only a few percent
-MAX_COLUMNS = 2**18  # stored in a row; beyond it even a small sample takes over 1 GiB
+FEWEST_ROWS = 512  # however long the rows are
+MAX_NUMBERS = 2**27  # 1 GiB
 SIZES = (1e-140, 1e140)  # of a cloud whose squared lengths fit in a float
 TWIN = 6.0  # a jump between neighbours' distances that even a curve shows at only a fifth of points
 _PROBES, _MOST_TWINS = 24, 16
@@ -65,12 +65,16 @@ class Sample:
 def draw_sample(X: Points, rows: Ints, rng: np.random.Generator) -> Sample:
     """Sample the given distinct `rows` of checked points."""
     cost = row_cost(X)
-    if cost * min(len(rows), SAMPLE_ROWS[0]) > 512 * MAX_COLUMNS and cost > MAX_COLUMNS:
+    if cost * min(len(rows), FEWEST_ROWS) > MAX_NUMBERS:
         raise ValueError(
-            f"X stores {cost} numbers in a row, and the limit is {MAX_COLUMNS}. Reduce it first, "
-            "for instance with sklearn.random_projection.SparseRandomProjection(4096)."
+            f"X stores {cost} numbers in a row, so that even a small sample would take over "
+            "1 GiB. Reduce it first, for instance with "
+            "sklearn.random_projection.SparseRandomProjection(4096)."
         )
-    size = min(int(np.clip(SAMPLE_NUMBERS // cost, *SAMPLE_ROWS)), max(512, 2**25 // cost))
+    size = min(
+        int(np.clip(SAMPLE_NUMBERS // cost, *SAMPLE_ROWS)),
+        max(FEWEST_ROWS, MAX_NUMBERS // 4 // cost),
+    )
     drawn, rest = np.split(rng.permutation(rows), [size])
     points = take(X, drawn)
     frame = central_frame(points)

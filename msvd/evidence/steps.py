@@ -9,10 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from msvd.blocks import Bools, Floats, Ints
-from msvd.cloud import Cloud
-from msvd.evidence import bends, chance_gap, log_ssv, quadratic_terms, volume_dimension
-from msvd.ladder import POINTS_PER_DIMENSION, VOLUME_SIZE, Rung
-from msvd.quadrics import MAX_TERMS
+from msvd.denoising.cloud import Cloud
+from msvd.evidence.ladder import POINTS_PER_DIMENSION, Rung
+from msvd.evidence.quadrics import MAX_TERMS
+from msvd.evidence.signs import bends, chance_gap, log_ssv, quadratic_terms
+from msvd.evidence.volume import VOLUME_SIZE, volume_dimension
 from theory.random_matrices import marchenko_pastur_edges
 
 # Evidence is the logarithm of a ratio that is 1 for flat data.
@@ -36,7 +37,7 @@ class Evidence:
     Attributes
     ----------
     gap, bend : ndarray of shape (group, scale, k)
-        Pooled from `msvd.evidence.gaps` and `bends`, less their sampling error; never negative.
+        Pooled from `signs.gaps` and `signs.bends`, less their sampling error; never negative.
     below : ndarray of shape (group, scale, k)
         SSV number k + 1.
     counts, sizes : ndarray of shape (scale,)
@@ -154,7 +155,7 @@ def _less_noise(gap: Floats, upper: Floats) -> Floats:
 
 def _jumps(rung: Rung) -> Bools:
     outer = rung.distance[:, VOLUME_SIZE:] if rung.size > 2 * VOLUME_SIZE else rung.distance[:, :1]
-    return (outer[:, 1:] > JUMP * outer[:, :-1]).any(axis=1)
+    return np.count_nonzero(outer[:, 1:] > JUMP * outer[:, :-1], axis=1) > 0
 
 
 def _outlines(evidence: Evidence, candidate: Bools, cloud: Cloud) -> Bools:

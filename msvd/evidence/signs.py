@@ -1,16 +1,14 @@
-"""What one ball can say about the dimension: a gap, a bend, and the growth of its count."""
+"""What one ball can say about the dimension: a gap, a bend, and an effective rank."""
 
 from typing import Any
 
 import numpy as np
 from scipy.special import digamma
 
-from msvd.blocks import Floats
-from msvd.components import ROUNDING
+from msvd.blocks import ROUNDING, TINY, Floats
 
 EDGE_SPACING = 2.06  # the mean distance between the two extreme eigenvalues in Tracy-Widom units
 RIDGE = 1e-7  # lets a fit through where terms repeat, as on a lattice
-TINY = np.finfo(float).tiny
 
 
 def log_ssv(ssv: Floats) -> Floats:
@@ -68,18 +66,6 @@ def bends(scores: Floats) -> Floats:
     unexplained = np.linalg.cholesky(products)[:, terms, terms] ** 2
     chance = digamma((size - terms) / 2) - digamma((size - k - 1) / 2)
     return chance - np.log(unexplained)
-
-
-def volume_dimension(distance: Floats) -> Floats:
-    """The power of the radius with which counts grow (Levina and Bickel 2005).
-
-    `distance` has shape (..., ball, size), in increasing order from the centre itself, and the
-    balls are pooled. The result is rough: edges lower it in high dimension, and noise and wrinkles
-    raise it.
-    """
-    logs = np.log(np.maximum(distance[..., 1:], TINY))
-    shortfall = (logs[..., -1:] - logs[..., :-1]).sum(axis=-1) / max(logs.shape[-1] - 1, 1)
-    return 1 / np.maximum(shortfall.mean(axis=-1), 1e-3)
 
 
 def effective_rank(ssv: Floats, size: int, noise: float) -> float:

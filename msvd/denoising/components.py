@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from msvd.blocks import Floats, dense
-
-ROUNDING = 64 * np.finfo(float).eps  # of the top eigenvalue: below it, an eigenvalue is zero
+from msvd.blocks import ROUNDING, Floats, dense
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from msvd.balls import nearest, squared_lengths
-from msvd.blocks import Floats, Ints, dense, slices
-from msvd.evidence import bends, gaps, quadratic_terms, volume_dimension
+from msvd.balls import neighbors
+from msvd.blocks import Floats, Ints
+from msvd.evidence.signs import bends, gaps, quadratic_terms
+from msvd.evidence.volume import VOLUME_SIZE, volume_dimension
 from msvd.spectra import ball_axes, ball_ssv
 
 SMALLEST = 5  # points: two more than a parabola needs; coils and sparse curves show only here
@@ -16,9 +17,7 @@ POINTS_PER_DIMENSION = 10  # a larger ball is thinned: its gaps are already know
 SIZE_RANGE = (48, 320)  # limits on the size to which balls are thinned
 POINTS_PER_RUNG = 800  # shared among its balls, since evidence grows with their total
 BALLS_RANGE = (12, 96)  # on a rung
-VOLUME_SIZE = 12  # the count at which volume growth is read: small, to see little of the edges
 MAX_BEND = 12  # beyond this k, a ball that a quadratic fit can use is most of the cloud
-_SIMULATED = 1500  # points in a null; volume growth depends on n only through its logarithm
 _FINE = 32  # neighbours that one search finds for all the finest rungs
 
 
@@ -56,7 +55,7 @@ def climb(Y: Any, most: int) -> list[Rung]:
     for count in counts(n, largest):
         size, n_balls = min(count, largest), int(np.clip(POINTS_PER_RUNG // count, *BALLS_RANGE))
         if count > largest:
-            members, distance = neighbors(Y, centers[:n_balls], size, count)
+            members, distance = neighbors(Y, centers[:n_balls], size, among=n * size // count)
         elif count > members.shape[1]:
             members, distance = neighbors(Y, centers[:n_balls], min(largest, n))
         rungs.append(measure(Y, members[:n_balls, :size], distance[:n_balls, :size], count, most))
@@ -82,45 +81,12 @@ def counts(n: int, largest: int) -> list[int]:
     return result
 
 
-def neighbors(Y: Any, centers: Ints, size: int, count: float | None = None) -> tuple[Ints, Floats]:
-    """The `size` rows nearest to each centre, and their distances.
-
-    With `count`, they are a random sample of about the `count` nearest instead: the rows are
-    shuffled, so it is enough to search only the first of them.
-    """
-    rows = Y[: round(Y.shape[0] * size / (count or size))]
-    parts = slices(len(centers), rows.shape[0] // 2)
-    lengths = squared_lengths(rows)
-    found = [nearest(_rank_key(Y[centers[part]], rows, lengths), size) for part in parts]
-    members, keys = (np.vstack(arrays) for arrays in zip(*found, strict=True))
-    return members, np.sqrt(np.maximum(keys + squared_lengths(Y[centers])[:, None], 0))
-
-
-def _rank_key(centers: Any, rows: Any, lengths: Floats) -> Floats:
-    """|row - centre|^2 - |centre|^2, which orders the rows as well and saves passes over them."""
-    key = dense((-2 * centers) @ rows.T)
-    key += lengths
-    return key
-
-
-def flat_volume(variances: Floats, n: int) -> float:
-    """The volume growth of n Gaussian points with the given principal variances."""
-    shape = min(n, _SIMULATED), len(variances)
-    return volume_of(np.random.default_rng(0).standard_normal(shape) * np.sqrt(variances))
-
-
-def volume_of(Y: Floats) -> float:
-    """The volume growth of a shuffled cloud at a fine scale."""
-    _, distance = neighbors(Y, np.arange(min(len(Y), 64)), min(len(Y), VOLUME_SIZE))
-    return float(volume_dimension(distance))
-
-
 def measure(Y: Any, members: Ints, distance: Floats, count: int, most: int) -> Rung:
     """The spectra of balls, and their evidence for each dimension up to `most`."""
     n_balls, size = members.shape
     # Only the upper half of a sample's spectrum can be trusted, and a fit needs points to spare.
     tested = min(most, size // 2)
-    fitted = np.count_nonzero(quadratic_terms(np.arange(1, min(most, MAX_BEND) + 1)) + 2 <= size)
+    fitted = sum(quadratic_terms(k) + 2 <= size for k in range(1, min(most, MAX_BEND) + 1))
     gap, bend = np.zeros((2, n_balls, most))
     if count > max(size, Y.shape[0] / 4):  # what bends at this scale is only the cloud's outline
         ssv = ball_ssv(Y, members)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from msvd.balls import squared_distances, squared_lengths
-from msvd.blocks import Floats, dense
-from msvd.components import Components
-from msvd.ladder import flat_volume, volume_of
-from msvd.quadrics import are_clumps
+from msvd.balls import neighbors, squared_lengths
+from msvd.blocks import TINY, Floats, dense
+from msvd.denoising.components import Components
+from msvd.evidence.quadrics import are_clumps
+from msvd.evidence.volume import flat_volume, volume_of
 from theory.random_matrices import noise_edge
 
 EDGE_PROBABILITY = 0.9995  # pure noise passes for signal once in 2000 clouds
@@ -18,9 +18,11 @@ CHASM = 50.0  # a drop so deep (7 to 1 in length) that even one direction below 
 UNEVEN = 4.0  # noise of uneven size may spread this far beyond the Marchenko-Pastur law
 ECHO = 0.12  # the correlation between neighbours' residuals above which they are structure
 GAUSSIAN = 0.7  # of a Gaussian's Var |x|^2, as noise should reach; a cube has 0.4, a sphere 0
-SPIKE = 0.75  # the variance left without the top 1% of points; a Gaussian keeps 0.92
-FEW = 24  # coordinates
-ROOMY = 0.75  # of a Gaussian's volume growth, as noise should reach
+FAINT = 8.0  # bounded noise, such as rounding, must lie this far below the weakest signal
+SPIKE = 0.75  # of a direction's variance, left without the top 1% of points; a Gaussian keeps 0.92
+FEW = 24  # so few coordinates may hide a shape of lower dimension behind an even spectrum
+ROOMY = 0.75  # of a Gaussian's volume dimension, as noise should reach
+LOPSIDED = 16  # signal directions to one of noise, beyond which a bulk is only a spectrum's tail
 _PROBES, _CANDIDATES = 64, 1024
 
 
@@ -53,9 +55,8 @@ def find_floor(components: Components) -> Floor:
         signal = components.scores(rank, _CANDIDATES)
         kept = _without_spikes(signal, variance[rank])
         if kept and _is_noise(components, signal) and not are_clumps(signal, variance[rank]):
-            return Floor(
-                kept, float(variance[kept]), bool(values[kept - 1] >= CLIFF * values[kept])
-            )
+            clear = bool(values[kept - 1] >= CLIFF * values[kept])
+            return Floor(kept, float(variance[kept]), clear)
     return Floor(len(values))
 
 
@@ -73,15 +74,15 @@ def _bulks(values: Floats, edge: Floats) -> list[int]:
     size = len(values) - rank
     drop = np.append(0, values[:-1] / values[1:])
     middle = values[rank + size // 2]
-    plateau = (values <= UNEVEN * edge) & (np.cumsum(values[::-1])[::-1] <= 2 * size * middle)
-    chasm = (drop >= CHASM) & (rank <= 16 * size)
-    plateau &= chasm | (drop >= CLIFF) & (size >= np.maximum(2 * LEAST_BULK, 2 * rank))
-    uneven = np.flatnonzero(plateau)[-1:].tolist()
+    level = (values <= UNEVEN * edge) & (np.cumsum(values[::-1])[::-1] <= 2 * size * middle)
+    cliff = (drop >= np.where(size < LEAST_BULK, CHASM, CLIFF)) & (rank <= LOPSIDED * size)
+    broad = (drop >= CHASM) | (size >= 2 * np.maximum(LEAST_BULK, rank))
+    uneven = np.flatnonzero(cliff & level & broad)[-1:].tolist()
 
     first = int(np.argmax(values <= edge))
     if first == 0:  # all directions are alike: the data fill their space
         return []
-    if chasm[first] or drop[first] >= CLIFF and size[first] >= max(LEAST_BULK, first / 16):
+    if cliff[first]:
         return [first, *uneven]
     if size[first] < max(LEAST_BULK, first):
         return uneven
@@ -98,18 +99,19 @@ def _is_noise(components: Components, signal: Floats) -> bool:
     else:
         rest = dense(components.sample[:_CANDIDATES]) - components.mean
         rest -= signal @ components.axes(rank).T
-    distance = squared_distances(signal[:_PROBES], signal)
-    np.fill_diagonal(distance, np.inf)
-    here, there = rest[: len(distance)], rest[distance.argmin(axis=1)]
-    lengths = np.sqrt(squared_lengths(here) * squared_lengths(there))
-    echo = np.mean(np.einsum("ij,ij->i", here, there) / np.maximum(lengths, np.finfo(float).tiny))
+    # Bounded noise is as even as a cube, and passes only if it is broad and faint.
     gaussian = squared_lengths(rest).var() >= GAUSSIAN * 2 * tail.sum() ** 2 / len(tail)
-    # Bounded noise, such as rounding, is as even as a cube: it passes if it is wide and faint.
-    faint = len(tail) >= max(2 * rank, 2 * LEAST_BULK) and head[-1] >= UNEVEN**2 / 2 * tail.mean()
-    faint &= tail.sum() <= 2 * head.sum()
-    if echo > ECHO + 2 / np.sqrt(len(here) * len(tail)) or not (
-        gaussian or faint or components.wide
-    ):
+    broad = len(tail) >= 2 * max(rank, LEAST_BULK)
+    faint = broad and head[-1] >= FAINT * tail.mean() and tail.sum() <= 2 * head.sum()
+    if not (gaussian or faint or components.wide) or _echoes(signal, rest, len(tail)):
         return False
-    # A few coordinates could still hide a shape of lower dimension.
     return len(tail) > FEW or volume_of(rest) > ROOMY * flat_volume(tail, len(rest))
+
+
+def _echoes(signal: Floats, rest: Floats, width: int) -> bool:
+    """Whether points that are neighbours in `signal` agree in the `width` directions of `rest`."""
+    pairs, _ = neighbors(signal, np.arange(min(_PROBES, len(signal))), 2)
+    here, there = rest[pairs.T]
+    lengths = np.sqrt(squared_lengths(here) * squared_lengths(there))
+    cosine = np.mean(np.einsum("ij,ij->i", here, there) / np.maximum(lengths, TINY))
+    return bool(cosine > ECHO + 2 / np.sqrt(len(pairs) * width))

@@ -1,0 +1,38 @@
+"""How fast balls fill: a rough dimension that tells which gaps to believe."""
+
+import numpy as np
+
+from msvd.balls import neighbors
+from msvd.blocks import TINY, Floats
+
+VOLUME_SIZE = 12  # the count at which growth is read: small, to see little of the edges
+_SIMULATED = 1500  # points in a null; growth depends on their number only through its logarithm
+_PROBES = 64
+
+
+def volume_dimension(distance: Floats) -> Floats:
+    """The power of the radius with which counts grow (Levina and Bickel 2005).
+
+    `distance` has shape (..., ball, size), in increasing order from the centre itself, and the
+    balls are pooled. The result is rough: edges lower it in high dimension, and noise and wrinkles
+    raise it.
+    """
+    logs = np.log(np.maximum(distance[..., 1:], TINY))
+    shortfall = (logs[..., -1:] - logs[..., :-1]).sum(axis=-1) / max(logs.shape[-1] - 1, 1)
+    return 1 / np.maximum(shortfall.mean(axis=-1), 1e-3)
+
+
+def volume_of(Y: Floats) -> float:
+    """The volume dimension of a centred, shuffled cloud.
+
+    >>> round(volume_of(np.random.default_rng(0).standard_normal((1000, 3))))
+    3
+    """
+    _, distance = neighbors(Y, np.arange(min(len(Y), _PROBES)), min(len(Y), VOLUME_SIZE))
+    return float(volume_dimension(distance))
+
+
+def flat_volume(variances: Floats, n: int) -> float:
+    """The volume dimension of n Gaussian points with the given principal variances."""
+    shape = min(n, _SIMULATED), len(variances)
+    return volume_of(np.random.default_rng(0).standard_normal(shape) * np.sqrt(variances))
