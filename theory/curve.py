@@ -97,7 +97,7 @@ def curve_series(
 
     working = [
         step(
-            "The Frenet equations move the frame F of tangent, normal and binormal",
+            "The Frenet equations move the frame $F$ of tangent, normal and binormal",
             "F^{-1}F'",
             frenet.xreplace({s: _s}),
         ),
@@ -134,11 +134,11 @@ def _circle() -> Derivation:
     arc_length = 4 * R * sp.asin(r / (2 * R))
     working = [
         step(
-            "A point at arc length s from the centre: along the tangent, and below it",
+            "A point at arc length $s$ from the centre: along the tangent, and below it",
             "X",
             sp.ImmutableMatrix([along, depth]),
         ),
-        step("Mean depth on an arc of length l", r"\mathbb{E}[X_2]", sp.expand(mean(depth))),
+        step("Mean depth on an arc of length $l$", r"\mathbb{E}[X_2]", sp.expand(mean(depth))),
         *in_arc,
         step("The arc that a ball of radius r cuts out", "l", arc_length),
     ]

@@ -168,7 +168,7 @@ def _quadric(order: int) -> Derivation:
         ),
         step(
             r"Average over directions, with $H = \sum_j \kappa_j$ and $P = \sum_j \kappa_j^2$",
-            r"\langle Q_1^2 \rangle",
+            r"\langle Q_{1}^{2} \rangle",
             sp.factor(average(q1**2).as_expr()),
         ),
         *expansion.steps(),

@@ -73,8 +73,12 @@ def sphere_exact(*, k: Value = symbols.k, R: Value = symbols.R) -> Derivation:
     in_angle = [R**2 * spread * direction_moment((2,), k), R**2 * (1 - spread - height**2)]
     working = [
         step("The ball cuts out a cap of angle", "theta_0", angle),
-        step("The slice at angle theta is a sphere of radius R sin(theta); in all", "J", volume),
-        step("Mean squared radius of a slice", r"\mathbb{E}[\sin^2\theta]", spread),
+        step(
+            r"Each slice is a sphere of radius $R \sin\theta$, so the volume goes as", "J", volume
+        ),
+        step(
+            "Mean squared radius of a slice, in units of $R$", r"\mathbb{E}[\sin^2\theta]", spread
+        ),
         step("Mean height above the sphere's centre", r"\mathbb{E}[\cos\theta]", height),
         step("The k tangent directions share the slice equally", _TANGENT[1], in_angle[0]),
         step("The height has the rest of the squared radius", _CURVATURE[1], in_angle[1]),
@@ -107,7 +111,7 @@ def _series(order: int) -> Derivation:
     along_one_axis = width_squared * radius.ring.domain.from_sympy(direction_moment((2,), k))
     working = [
         step(
-            "A point at distance rho along the sphere: its distance from the axis, and its depth",
+            r"A point at distance $\rho$ on the sphere: its distance from the axis, and depth",
             "(w, y)",
             sp.Tuple(R * sp.sin(rho / R), R * (1 - sp.cos(rho / R))),
         ),

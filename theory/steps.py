@@ -157,7 +157,10 @@ def _display(steps: Iterable[Step]) -> str:
 def _latex(step: Step) -> str:
     """Typeset a value. A series goes by rising powers, over several lines if it is long."""
     if step.remainder is None:
-        return sp.latex(step.value)
+        return sp.latex(step.value, inv_trig_style="full")
+    remainder = f"O({sp.latex(step.remainder)})"
+    if step.value == 0:
+        return remainder
     variable = _variable(step.remainder)
     terms = sorted(sp.Add.make_args(step.value), key=lambda term: term.as_powers_dict()[variable])
     text, *rest = map(sp.latex, terms)
@@ -167,4 +170,4 @@ def _latex(step: Step) -> str:
             text, used = text + " \\\\ &\\quad", 0
         text += f" {piece}" if piece.startswith("-") else f" + {piece}"
         used += len(piece)
-    return f"{text} + O({sp.latex(step.remainder)})"
+    return f"{text} + {remainder}"
