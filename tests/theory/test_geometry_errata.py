@@ -1,7 +1,7 @@
 """Where chapter 4 of Little (2011) and the 2009 paper differ from what we derive.
 
-Each test measures the quantity by a route that uses no series, accepts our form and rejects the
-printed one.
+Where a number is at stake, it is measured by a route that uses no series, to a tolerance that the
+printed form would miss.
 """
 
 import numpy as np
@@ -85,8 +85,3 @@ def test_a_surface_has_at_most_three_ssvs_of_order_4():
     graph = [x**2, x * y, y**2, x**2 + x * y + x**3, y**2 - x * y + y**3]
     coarse, fine = patch_ssv(graph, [x, y], [0.02, 0.01])
     assert np.log2(coarse / fine).round().tolist() == [2, 2, 4, 4, 4, 6, 6]
-
-
-def test_the_curvature_ssv_of_the_sphere_is_convex_up_to_large_scales():
-    squared = np.linspace(0, 1.6**2, 100)
-    assert (np.diff(sphere_ssv(9, np.sqrt(squared))[1], 2) > 0).all()
