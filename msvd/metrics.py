@@ -15,13 +15,13 @@ Metric = Literal["euclidean", "precomputed"]
 MAX_POINTS = 5000  # of a distance matrix: diagonalising it takes about 1 GiB and 20 s of one core
 ASYMMETRY = 1e-3  # of the largest entry: more than rounding to four digits explains
 DETOUR = 0.1  # of a side: measured distances break the triangle inequality by less
-COINCIDENT = 1e-6  # of a point's median distance: what |x|^2 - 2xy + |y|^2 leaves of a zero
+COINCIDENT = 1e-6  # of the radius of a point's nearest twentieth: what rounding leaves of a zero
 FILLED = 0.7  # of distances are positive; a graph's adjacency matrix has more zeros
 _PIVOTS = 16  # points through which every detour is tried
 _GLANCE = (5, 32)  # rows that tell distances from points; fewer may look alike by chance
 
 
-def as_points(X: Any, metric: Metric = "euclidean") -> Points:
+def as_points(X: Any, metric: Metric = "euclidean", *, progress: bool = False) -> Points:
     """Return checked points: `X` itself, or points whose distances are the entries of `X`.
 
     Examples
@@ -40,7 +40,7 @@ def as_points(X: Any, metric: Metric = "euclidean") -> Points:
         distinct, index = np.unique(_first_coincident(distance), return_inverse=True)
         if len(distinct) < len(distance):
             distance = distance[np.ix_(distinct, distinct)]
-        return classical_scaling(distance)[index]
+        return classical_scaling(distance, progress=progress)[index]
     X = check_points(X)
     if _looks_like_distances(X):
         raise ValueError(
@@ -131,7 +131,8 @@ def _largest(values: Any) -> tuple[int, int]:
 
 def _first_coincident(distance: Floats) -> Ints:
     """For each point, the first at no distance from it."""
-    first = (distance <= COINCIDENT * np.median(distance, axis=1, keepdims=True)).argmax(axis=1)
+    near = np.quantile(distance[:, _spread(len(distance), 512)], 0.05, axis=1, keepdims=True)
+    first = (distance <= COINCIDENT * near).argmax(axis=1)
     while (first[first] != first).any():  # rounded distances can chain
         first = first[first]
     return first

@@ -6,6 +6,7 @@ import numpy as np
 
 from msvd.balls import distances, random_net
 from msvd.blocks import Bools, Floats, Ints, Points, Seed, dense, run, slices, take
+from msvd.metrics import Metric, as_points
 from msvd.points import check_count, check_points
 from msvd.spectra import Spectra, ball_ssv
 
@@ -23,6 +24,7 @@ def multiscale_svd(
     radii: Any = None,
     *,
     geometric: bool = False,
+    metric: Metric = "euclidean",
     random_state: Seed = 0,
     n_jobs: int | None = None,
     progress: bool = True,
@@ -44,6 +46,8 @@ def multiscale_svd(
         that hold nearly all.
     geometric : bool, default False
         Whether automatic radii grow by equal factors instead of equal steps.
+    metric : {"euclidean", "precomputed"}, default "euclidean"
+        With "precomputed", `X` is a square matrix of distances and `centers` can only be a count.
     random_state : int or numpy.random.Generator, default 0
     n_jobs : int, optional
         Workers, as in joblib. The result does not depend on it.
@@ -62,8 +66,10 @@ def multiscale_svd(
     >>> spectra.counts, spectra.ssv.round(3)
     (array([[3]]), array([[[0.667, 0.   ]]]))
     """
-    X, rng = check_points(X), np.random.default_rng(random_state)
     drawn, automatic = _is_count(centers), _is_count(radii)
+    if metric == "precomputed" and not drawn:
+        raise ValueError("Distances give the points no coordinates, so centers must be a count.")
+    X, rng = as_points(X, metric, progress=progress), np.random.default_rng(random_state)
     centers = _count_centers(X, centers) if drawn else _check_centers(X, centers)
     radii = _count_radii(radii) if automatic else _check_radii(radii)
     shape = (centers if drawn else centers.shape[0], radii if automatic else len(radii))

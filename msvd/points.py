@@ -28,10 +28,10 @@ def check_points(X: Any, *, name: str = "X") -> Points:
             f"If each entry along its first axis is a point, pass {name}.{way_out}."
         )
     if 0 in X.shape:
-        what, axis = ("sample", "rows") if not X.shape[0] else ("feature", "columns")
+        what, axis = ("sample", "row") if not X.shape[0] else ("feature", "column")
         raise ValueError(
             f"Found 0 {what}(s) (shape={X.shape}) while a minimum of 1 is required: "
-            f"{name} has no {axis}."
+            f"{name} needs at least one {axis}."
         )
     if X.dtype.kind == "f":
         bad = np.flatnonzero(np.concatenate(map_rows(_has_non_finite, X)))

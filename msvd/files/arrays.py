@@ -50,7 +50,7 @@ def _read_npz(path: Path, name: str | None) -> dict[str, Any]:
     with _parsing(path), ZipFile(path), np.load(path, allow_pickle=False) as archive:
         if _SPARSE_KEYS.issubset(archive):
             return {"": sparse.load_npz(path)}
-        found = dict.fromkeys([name] if name in archive else archive)
+        found: dict[str, Any] = dict.fromkeys([name] if name and name in archive else archive)
         for key in found:
             with suppress(ValueError):  # an array of objects
                 found[key] = np.asarray(archive[key])

@@ -9,13 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from msvd.blocks import Floats
-from msvd.files import layout as lay
+from msvd.blocks import Bools, Floats
 from msvd.files.columns import Column, handle, kept_columns
-from msvd.files.layout import Hints, Layout
+from msvd.files.layout import (
+    SURE_RUN,
+    Hints,
+    Layout,
+    check_widths,
+    find_layout,
+    index_columns,
+    open_text,
+    records,
+)
+from msvd.files.notation import Notation, find_notation, is_number
 from msvd.points import listing
-
-EXACT_SIZE = 2**24  # bytes; in a larger file the last bit of a float is not worth twice the time
 
 
 def read(path: Path, drop: Sequence[Column], hints: Hints) -> Floats:
@@ -33,24 +40,22 @@ def read(path: Path, drop: Sequence[Column], hints: Hints) -> Floats:
 
 
 def _read(path: Path, drop: Sequence[Column], hints: Hints) -> Floats:
-    layout = lay.find_layout(path, hints)
+    layout = find_layout(path, hints)
     kept = kept_columns(path, layout.names, drop)
-    index = lay.index_columns(path, layout, hints, kept)
-    kept = [j for j in kept if j not in index]
-    decimal = hints.decimal or lay.find_decimal(path, layout.rows, kept, layout.delimiter)
-    frame = _parse(path, layout, hints, decimal)
+    kept = sorted({*kept} - {*index_columns(path, layout, hints.index, kept)})
+    cells = [(line, j, row[j]) for line, row in layout.rows for j in kept if j < len(row)]
+    notation = find_notation(path, cells, layout.delimiter, hints.decimal)
+    values, empty = _numbers(_parse(path, layout, hints, notation.decimal), kept, notation)
     # Spreadsheets save empty rows and columns, and some programs end each line with a delimiter.
-    empty = frame.isna().to_numpy()
-    unused = empty.all(axis=0)
-    kept = [j for j in kept if layout.names[j] or not unused[j]]
+    rows, used = np.flatnonzero(~empty.all(axis=1)), {*np.flatnonzero(~empty.all(axis=0))}
+    kept = [j for j in kept if layout.names[j] or j in used]
     if not kept:
         raise ValueError(f"{path} has no column but its index. To read that, pass index=False.")
-    frame = frame.loc[~empty.all(axis=1), kept]
-    X = _numbers(frame, decimal)
+    X = values[np.ix_(rows, np.array(kept))]
     if not (finite := np.isfinite(X)).all():
         raise ValueError(_complaint(path, layout, hints, kept, ~finite))
-    first = kept[0] == np.argmin(unused) and hints.index is None
-    if first and X.shape[1] > 1 and len(X) >= lay.SURE_RUN and (np.diff(X[:, 0]) == 1).all():
+    undecided = hints.index is None and kept[0] == min(used) and len(kept) > 1
+    if undecided and len(X) >= SURE_RUN and (X[1:, 0] == X[:-1, 0] + 1).all():
         raise ValueError(
             f"{path}: column {handle(layout.names, kept[0])!r} counts the rows. Pass index=True "
             "to leave it out, or index=False if it is a coordinate."
@@ -63,7 +68,7 @@ def _parse(path: Path, layout: Layout, hints: Hints, decimal: str) -> Any:
 
     skip, width = layout.rows[0].line - 1, len(layout.names)
     try:
-        with lay.open_text(path, hints, skip) as file, warnings.catch_warnings():
+        with open_text(path, hints.encoding, skip) as file, warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # _numbers reports text
             return pd.read_csv(
                 file,
@@ -73,24 +78,25 @@ def _parse(path: Path, layout: Layout, hints: Hints, decimal: str) -> Any:
                 skipinitialspace=True,
                 keep_default_na=False,
                 na_values=[""],
-                float_precision="round_trip" if path.stat().st_size <= EXACT_SIZE else None,
             )
     except pd.errors.ParserError as error:
-        with lay.open_text(path, hints, skip) as file:
-            lay.check_widths(path, lay.records(file, layout.delimiter, skip), width)
+        with open_text(path, hints.encoding, skip) as file:
+            check_widths(path, records(file, layout.delimiter, skip), width)
         raise csv.Error(f"counting from line {skip + 1}: {str(error).strip()}") from error
 
 
-def _numbers(frame: Any, decimal: str) -> Floats:
-    """The frame as floats, with NaN for every cell that is no number."""
-    import pandas as pd
-
-    swap = str.maketrans(",.", ".,") if decimal == "," else {}
+def _numbers(frame: Any, kept: list[int], notation: Notation) -> tuple[Floats, Bools]:
+    """The frame as floats, with NaN for every cell that is no number; and which cells are empty."""
+    empty = frame.isna().to_numpy(copy=True)
+    wanted = set(kept)
     for j in frame.select_dtypes(exclude=["number", "bool"]):
-        # pandas converts a long file in pieces, so floats and strings can share a column.
-        cells = [c.strip().translate(swap) if isinstance(c, str) else c for c in frame[j].tolist()]
-        frame[j] = pd.to_numeric(pd.Series(cells, frame.index, dtype=object), errors="coerce")
-    return np.array(frame.to_numpy(dtype=float), order="C")
+        cells = frame[j].tolist()  # a long file is converted in pieces, so not all are strings
+        empty[:, j] |= [isinstance(cell, str) and not cell.strip() for cell in cells]
+        if j in wanted:
+            frame[j] = [notation.value(c) if isinstance(c, str) else float(c) for c in cells]
+        else:
+            frame[j] = np.nan
+    return frame.to_numpy(dtype=float), empty
 
 
 def _complaint(path: Path, layout: Layout, hints: Hints, kept: list[int], bad: Any) -> str:
@@ -98,16 +104,16 @@ def _complaint(path: Path, layout: Layout, hints: Hints, kept: list[int], bad: A
     whole = bad.all(axis=0)
     row, column = divmod(int((bad & whole if whole.any() else bad).argmax()), len(kept))
     skip, j = layout.rows[0].line - 1, kept[column]
-    with lay.open_text(path, hints, skip) as file:
-        line, cells = next(islice(lay.records(file, layout.delimiter, skip), row, None))
+    with open_text(path, hints.encoding, skip) as file:
+        line, cells = next(islice(records(file, layout.delimiter, skip), row, None))
     cell, name = cells[j] if j < len(cells) else "", handle(layout.names, j)
     place = f"{path}, line {line}, column {name!r}"
     if not layout.names[j]:
         place += " (counting from 0)"
-    if lay.is_number(cell) and any(mark in cell for mark in ".,"):
+    if is_number(cell) and any(mark in cell for mark in ".,"):
         return (
             f"{place}: {cell[:40]!r} is out of range, or does not match the file's decimal mark. "
-            "Save the numbers with one decimal mark and no thousands separators."
+            "Save the numbers with one decimal mark, and without thousands separators."
         )
     if whole.any():
         names = [handle(layout.names, kept[k]) for k in np.flatnonzero(whole)]
@@ -116,7 +122,7 @@ def _complaint(path: Path, layout: Layout, hints: Hints, kept: list[int], bad: A
             way_out = f"Write plain numbers there, or leave that out with drop={names!r}."
         return (
             f"{path} has no numbers in {listing('column', map(repr, names))}; "
-            f"line {line} has {cell[:40]!r}. {way_out}"
+            f"line {line} has {repr(cell[:40]) if cell else 'nothing there'}. {way_out}"
         )
     fault = f"{cell[:40]!r} is not a finite number" if cell else "the cell is missing"
     others = int(bad.any(axis=1).sum()) - 1
