@@ -14,8 +14,10 @@ from msvd.spectra import Spectra
 
 if TYPE_CHECKING:
     from msvd import explorers as explorers
+    from msvd import geometry as geometry
     from msvd import plots as plots
     from msvd.explorers import explore as explore
+    from msvd.geometry import local_geometry as local_geometry
     from msvd.sklearn_api import MSVD as MSVD
 
 # These load matplotlib, pandas, scikit-learn, ipywidgets or sympy, so they wait until first used.
@@ -23,6 +25,8 @@ _LAZY = {
     "MSVD": "msvd.sklearn_api",
     "explore": "msvd.explorers",
     "explorers": "msvd.explorers",
+    "geometry": "msvd.geometry",
+    "local_geometry": "msvd.geometry",
     "plots": "msvd.plots",
 }
 
@@ -37,6 +41,7 @@ __all__ = [
     "estimate",
     "estimate_pointwise",
     "load",
+    "local_geometry",
     "multiscale_svd",
 ]
 

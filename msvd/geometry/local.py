@@ -1,0 +1,219 @@
+"""The tangent plane and the curvature of a cloud, at one point or at several."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from msvd.balls import distances
+from msvd.blocks import Floats, Ints, Points, Seed, dense, map_rows, run, slices, take
+from msvd.estimation import estimate
+from msvd.geometry.checks import check_positive, check_rows
+from msvd.geometry.patch import Patch, patch_from
+from msvd.geometry.scales import best_fit, least_points
+from msvd.points import check_count, check_points
+from msvd.pointwise import estimate_pointwise
+from msvd.results import Estimate, PointwiseEstimate
+
+Dimension: TypeAlias = int | Estimate | PointwiseEstimate | None
+
+MAX_DIMENSION = 40  # 861 terms, and some seconds for each ball
+SIZES = (1e-140, 1e140)  # of distances whose squares fit in a float
+_POINTS_PER_JOB = 4  # short jobs keep the progress bar and Ctrl-C prompt
+
+
+class NoPatch(ValueError):
+    """The points near a place determine no patch."""
+
+
+def local_geometry(
+    X: Any,
+    point: Any,
+    *,
+    dimension: Dimension = None,
+    radius: float | None = None,
+    random_state: Seed = 0,
+) -> Patch:
+    """Fit the tangent plane and the curvature of a cloud at a point.
+
+    Repeated rows count once, and rows far off the surface are left out. The input is never changed.
+
+    Parameters
+    ----------
+    X : array-like, DataFrame, sparse matrix, memory map or Dask array of shape (n, D)
+    point : array-like of shape (D,) or (1, D)
+        A row of `X`, or any point near the cloud.
+    dimension : int, Estimate or PointwiseEstimate, optional
+        From 1 to 40. By default that of `estimate` or, if that is in doubt, that of
+        `estimate_pointwise` at the nearest row.
+    radius : float, optional
+        Of the ball to fit. By default the one with the least estimated error in the curvature.
+    random_state : int or numpy.random.Generator, default 0
+
+    Returns
+    -------
+    Patch
+
+    Raises
+    ------
+    ValueError
+        If there are too few points, or they form no sheet of that dimension.
+
+    See Also
+    --------
+    msvd.geometry.local_geometries : The same at several points, sharing the work.
+
+    Examples
+    --------
+    >>> from msvd.datasets import sphere
+    >>> X = sphere(k=3, n=5000, radius=2, D=40, sigma=0.01)
+    >>> patch = local_geometry(X, X[0])
+    >>> patch.tangent.shape, patch.principal_curvatures.round(1)
+    ((3, 40), array([0.5, 0.5, 0.5]))
+    """
+    X = check_points(X)
+    point = check_rows(point, X.shape[1], "point")
+    if point.shape[0] != 1:
+        raise ValueError(
+            f"point has {point.shape[0]} rows. For several, use msvd.geometry.local_geometries."
+        )
+    return _patches(X, point, dimension, radius, random_state, n_jobs=None, progress=False)[0]
+
+
+def local_geometries(
+    X: Any,
+    points: Any,
+    *,
+    dimension: Dimension = None,
+    radius: float | None = None,
+    random_state: Seed = 0,
+    n_jobs: int | None = None,
+    progress: bool = True,
+) -> list[Patch]:
+    """As `local_geometry`, for each row of `points`; `X` is checked and estimated only once.
+
+    `n_jobs` is as in joblib, and `progress` allows a bar on slow work.
+
+    Examples
+    --------
+    >>> from msvd.datasets import circle
+    >>> X = circle(radius=4)
+    >>> [patch.principal_curvatures.round(3) for patch in local_geometries(X, X[:2])]
+    [array([0.25]), array([0.25])]
+    """
+    X = check_points(X)
+    points = check_rows(points, X.shape[1], "points")
+    return _patches(X, points, dimension, radius, random_state, n_jobs, progress)
+
+
+def distinct_rows(X: Points, random_state: Seed) -> Ints:
+    """The first of each set of equal rows, in a random order that depends on their values alone."""
+    odd = np.random.default_rng(random_state).integers(2**63, size=X.shape[1], dtype="u8") * 2 + 1
+    keys = np.concatenate(map_rows(partial(_hashes, odd), X))
+    return np.unique(keys, return_index=True)[1]
+
+
+def dimensions(X: Points, dimension: Dimension, random_state: Seed, progress: bool) -> Ints:
+    """The dimension at each row, from whatever the caller knows of it."""
+    if dimension is None:
+        dimension = estimate(X, random_state=random_state, progress=progress)
+        if not dimension.reliable:
+            dimension = estimate_pointwise(X, random_state=random_state, progress=progress)
+    if isinstance(dimension, PointwiseEstimate):
+        if len(dimension.dimension) != X.shape[0]:
+            raise ValueError(
+                f"dimension describes {len(dimension.dimension)} rows, but X has {X.shape[0]}."
+            )
+        return dimension.dimension
+    k = (
+        dimension.dimension
+        if isinstance(dimension, Estimate)
+        else check_count(dimension, "dimension")
+    )
+    if k > X.shape[1]:
+        raise ValueError(f"dimension={k} exceeds the {X.shape[1]} columns of X.")
+    return np.broadcast_to(k, X.shape[0])
+
+
+def distances_from(X: Points, centers: Any) -> Floats:
+    """As `msvd.balls.distances`, in bounded memory even for dense centres in a sparse cloud."""
+    if not sparse.issparse(X):
+        return distances(X, centers)
+    support = int((centers != 0).sum(axis=1).max())
+    with np.errstate(over="ignore"):
+        return np.hstack([distances(X[part], centers) for part in slices(X.shape[0], support)])
+
+
+def fit_patch(
+    X: Points, rows: Ints, distance: Floats, point: Floats, k: int, radius: float | None = None
+) -> Patch:
+    """The patch of distinct `rows`, in random order and at the given distances from `point`."""
+    if not 1 <= k <= MAX_DIMENSION:
+        raise NoPatch(
+            f"The dimension here is {k}, and a patch needs one from 1 to {MAX_DIMENSION}. There "
+            "may be too few distinct points; if you know the dimension, pass it."
+        )
+    inside, least = distance <= (radius or np.inf), least_points(k)
+    where = "X" if radius is None else f"The ball of radius {radius:g}"
+    if inside.sum() < least:
+        more = "more points" if radius is None else "a larger radius"
+        raise NoPatch(
+            f"{where} has too few points: a curved patch of dimension {k} needs {least} distinct "
+            f"ones, not {inside.sum()}. Use {more}."
+        )
+    if not SIZES[0] < np.partition(distance, least // 2)[least // 2] < SIZES[1]:
+        raise NoPatch("The distances from the point are too extreme to square. Rescale X.")
+    inside &= distance < SIZES[1]
+    found = None
+    if inside.sum() >= least:
+        found = best_fit(X, rows[inside], distance[inside], point, k, whole=radius is not None)
+    if found is None:
+        raise NoPatch(
+            f"{where} forms no thin sheet of dimension {k} about the point. Check the dimension "
+            "with estimate_pointwise. If it is right, there are too few points for so much noise "
+            "or curvature."
+        )
+    patch = patch_from(*found)
+    offset = np.tensordot(patch.normals @ (point - patch.center), patch.shape_operators, axes=1)
+    if np.linalg.norm(offset, 2) > 1:  # the search for the nearest place then runs away from it
+        raise NoPatch(
+            "The point is further from the cloud than the cloud's radius of curvature. Pass a "
+            "point nearer to it, such as its nearest row."
+        )
+    return replace(patch, radius=radius) if radius else patch
+
+
+def _patches(
+    X: Points,
+    points: Any,
+    dimension: Dimension,
+    radius: float | None,
+    random_state: Seed,
+    n_jobs: int | None,
+    progress: bool,
+) -> list[Patch]:
+    radius = None if radius is None else check_positive(radius, "radius")
+    k, rows = dimensions(X, dimension, random_state, progress), distinct_rows(X, random_state)
+    starts = range(0, points.shape[0], _POINTS_PER_JOB)
+    jobs = [(X, rows, k, take(points, slice(i, i + _POINTS_PER_JOB)), radius) for i in starts]
+    batches = run(_batch, jobs, n_jobs=n_jobs, progress="patches" if progress else None)
+    return [patch for batch in batches for patch in batch]
+
+
+def _batch(X: Points, rows: Ints, k: Ints, points: Any, radius: float | None) -> list[Patch]:
+    return [
+        fit_patch(X, rows, distance, point, int(k[rows[distance.argmin()]]), radius)
+        for point, distance in zip(dense(points), distances_from(X, points)[:, rows], strict=True)
+    ]
+
+
+def _hashes(odd: NDArray[np.uint64], block: Any) -> NDArray[np.uint64]:
+    """Whole-number arithmetic on the bits, so that no offset or unit can round rows together."""
+    bits = ((block.data if sparse.issparse(block) else block) + 0.0).view("u8")  # -0.0 becomes 0.0
+    bits ^= bits >> 32  # round numbers differ in their top bits only, which products would lose
+    if sparse.issparse(block):
+        bits = sparse.csr_array((bits, block.indices, block.indptr), shape=block.shape)
+    return bits @ odd

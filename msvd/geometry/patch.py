@@ -1,0 +1,188 @@
+"""A fitted piece of a manifold: its tangent plane, its curvature, and the projection onto it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from msvd.blocks import Floats, Ints, dense, slices, take
+from msvd.geometry.checks import check_rows
+from msvd.geometry.jets import Frame, hessians, terms
+from msvd.geometry.scales import Fit
+from msvd.points import listing
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MARGIN = 1.25  # times the fitted points' extent: further out, a polynomial is guesswork
+NEWTON_STEPS = 12  # each gains the factor (distance to the patch) x (curvature)
+COMPLEX_STEP = 1e-30  # gives a polynomial's derivative exactly, with no difference taken
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """The model of `msvd.geometry.jets`, in a frame and in multiples of `unit`.
+
+    The fitted points lie within `extent` of the origin, in the frame's coordinates.
+    """
+
+    frame: Frame
+    unit: float
+    degree: int
+    coefficients: Floats
+    extent: float
+
+    def nearest(self, points: Floats) -> Floats:
+        """The nearest point to each row; NaN for those beyond the part that was fitted."""
+        axes = np.vstack([self.frame.tangent, self.frame.normals])
+        start = (points - self.frame.origin) @ axes.T
+        inside = np.hypot.reduce(start, axis=1, initial=0) <= MARGIN * self.extent
+        result = np.full(start.shape, np.nan)
+        result[inside] = self._descend(start[inside] / self.unit) * self.unit
+        return result @ axes + self.frame.origin
+
+    def _descend(self, start: Floats) -> Floats:
+        """Project `start` again and again onto the plane that touches the surface at the result."""
+        x, steps = start, 1j * COMPLEX_STEP * np.eye(start.shape[1])
+        for _ in range(NEWTON_STEPS if self.coefficients.size else 0):
+            slope = np.stack([self._equations(x + s).imag for s in steps], axis=-1) / COMPLEX_STEP
+            miss = self._equations(x) + np.einsum("nij,nj->ni", slope, start - x)
+            x = start - np.einsum("nji,ni->nj", np.linalg.pinv(slope), miss)
+        return x
+
+    def _equations(self, x: Any) -> Any:
+        k = len(self.frame.tangent)
+        return x[:, k:] - terms(x, k, self.degree)[:, k + 1 :] @ self.coefficients
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Patch:
+    """The geometry of a cloud about one point, in the data's coordinates and units.
+
+    Attributes
+    ----------
+    center : ndarray of shape (D,)
+        The point of the patch nearest to the one asked about. All else holds here.
+    tangent : ndarray of shape (k, D)
+        An orthonormal basis of the tangent plane.
+    normals : ndarray of shape (d, D)
+        Orthonormal directions in which the patch bends, the strongest first, each on the side of
+        the mean curvature. There are none if no bending stands above the noise.
+    shape_operators : ndarray of shape (d, k, k)
+        The Hessian of the height along each normal, in the basis `tangent`.
+    error : float
+        The estimated error of a shape operator, as the root of its summed squares.
+    radius : float
+        Of the ball that was fitted: a plain distance, as in `multiscale_svd`.
+    rows : ndarray
+        The rows that were fitted: no repeats, no strays, and a sample if the ball is large.
+    residual : float
+        Their root mean square distance from the true surface, as the fit estimates it.
+    surface : Surface
+        The fitted model, with its terms of higher order.
+    """
+
+    center: Floats
+    tangent: Floats
+    normals: Floats
+    shape_operators: Floats
+    error: float
+    radius: float
+    rows: Ints
+    residual: float
+    surface: Surface
+
+    @property
+    def dimension(self) -> int:
+        """The number k of tangent directions."""
+        return len(self.tangent)
+
+    @property
+    def second_fundamental_form(self) -> Floats:
+        """The (D, k, k) form: ``[:, i, j]`` is the normal vector II(tangent[i], tangent[j])."""
+        return np.einsum("ad,aij->dij", self.normals, self.shape_operators)
+
+    @property
+    def mean_curvature(self) -> Floats:
+        """The form's trace over k, of shape (D,): on a sphere, 1/R long and towards the centre."""
+        return np.einsum("aii->a", self.shape_operators) @ self.normals / self.dimension
+
+    @property
+    def principal_curvatures(self) -> Floats:
+        """A hypersurface's k curvatures, decreasing; positive where it bends towards its normal."""
+        return np.linalg.eigvalsh(self._shape_operator())[::-1]
+
+    @property
+    def principal_directions(self) -> Floats:
+        """The (k, D) unit vectors that go with `principal_curvatures`."""
+        return np.linalg.eigh(self._shape_operator())[1].T[::-1] @ self.tangent
+
+    def project(self, points: Any) -> Floats:
+        """Move each point to the nearest place on the patch, which removes its normal noise.
+
+        Parameters
+        ----------
+        points : array-like or sparse matrix of shape (n, D) or (D,)
+            Points over the part that was fitted, such as ``X[patch.rows]``. Others are refused.
+
+        Returns
+        -------
+        ndarray of the same shape
+        """
+        table = check_rows(points, len(self.center), "points")
+        # A step of Newton's method holds every term for every point.
+        parts = slices(table.shape[0], max(len(self.center), len(self.surface.coefficients)))
+        result = np.vstack([self.surface.nearest(dense(take(table, part))) for part in parts])
+        if (beyond := np.flatnonzero(np.isnan(result[:, 0]))).size:
+            raise ValueError(
+                f"The patch, of radius {self.radius:.3g}, does not reach {listing('row', beyond)} "
+                "of points. Project only its own neighbourhood, such as X[patch.rows], or fit a "
+                "patch near them."
+            )
+        return result[0] if np.ndim(points) == 1 else result
+
+    def plot(self, X: Any, *, ax: Axes | None = None) -> Axes:
+        """Draw the patch among the rows of `X`; see `msvd.plots.geometry.plot_patch`."""
+        from msvd.plots.geometry import plot_patch
+
+        return plot_patch(self, X, ax=ax)
+
+    def _shape_operator(self) -> Floats:
+        if len(self.normals) > 1:
+            raise ValueError(
+                f"The patch bends in {len(self.normals)} normal directions, so it is no "
+                "hypersurface. Use shape_operators, which has a matrix for each, or mean_curvature."
+            )
+        return self.shape_operators.sum(axis=0)
+
+    def __repr__(self) -> str:
+        d, mean = len(self.normals), np.hypot.reduce(self.mean_curvature, initial=0)
+        return (
+            f"Patch(dimension {self.dimension}, {d} normal{'s' * (d != 1)}, mean curvature "
+            f"{mean:.3g}, error {self.error:.1g}, {len(self.rows)} points within {self.radius:.3g})"
+        )
+
+
+def patch_from(fit: Fit, frame: Frame) -> Patch:
+    """The public form of a fit, given its frame in the data's coordinates."""
+    jet, k = fit.jet, len(frame.tangent)
+    error = np.sqrt(fit.risk) * fit.size
+    # A direction may be normal at a higher order only, as a helix's binormal is.
+    form = hessians(jet.coefficients, k).reshape(k * k, -1)
+    _, strengths, turn = np.linalg.svd(form, full_matrices=False)
+    turn = turn[: min(max(1, np.count_nonzero(strengths > error)), k * (k + 1) // 2)]
+    turn *= np.where(turn @ form[:: k + 1].sum(axis=0) < 0, -1, 1)[:, None]
+    extent = np.linalg.norm(jet.frame.coordinates(jet.points)[jet.kept], axis=1).max()
+    return Patch(
+        center=frame.origin,
+        tangent=frame.tangent,
+        normals=turn @ frame.normals,
+        shape_operators=(turn @ form.T).reshape(-1, k, k) / fit.radius,
+        error=float(error / fit.radius),
+        radius=fit.radius,
+        rows=np.sort(fit.rows[jet.kept]),
+        residual=float(np.sqrt(jet.scatter) * fit.radius),
+        surface=Surface(frame, fit.radius, jet.degree, jet.coefficients, extent * fit.radius),
+    )
