@@ -1,6 +1,8 @@
 """The door: input is checked here, once, and never changed."""
 
 import numbers
+import os
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -65,6 +67,8 @@ def listing(noun: str, items: Iterable[Any], most: int = 5) -> str:
 
 def check_table(X: Any, *, name: str = "X") -> Points:
     """Return `X` as an array of real numbers, without reading its values where that is possible."""
+    if _is_frame(X, "pandas") and {getattr(t, "fill_value", None) for t in X.dtypes} == {0}:
+        X = X.sparse.to_coo()
     if is_lazy(X):
         X = X.compute_chunk_sizes() if np.isnan(X.shape).any() else X
     elif sparse.issparse(X):
@@ -87,10 +91,12 @@ def check_table(X: Any, *, name: str = "X") -> Points:
 def _as_array(X: Any, name: str) -> NDArray[Any]:
     if isinstance(X, np.ma.MaskedArray):
         return np.ma.filled(X.astype(float), np.nan)
-    if isinstance(X, str):
-        raise TypeError(f"{name} must be an array, not a string. To read a file, use msvd.load.")
+    if isinstance(X, str | os.PathLike):
+        raise TypeError(f"{name} must be an array, not a path. To read a file, use msvd.load.")
     labels = getattr(X, "columns", None)
-    if hasattr(X, "detach"):  # a tensor that records gradients refuses to become an array
+    if _is_frame(X, "polars") and any(dtype.is_temporal() for dtype in X.dtypes):
+        X = np.array(X.rows(), dtype=object)  # polars would pass dates off as numbers
+    if hasattr(type(X), "detach"):  # a tensor that records gradients refuses to become an array
         X = X.detach()
     try:
         array = np.asarray(X)
@@ -116,6 +122,10 @@ def _from_cells(cells: NDArray[np.object_], labels: Any, name: str) -> NDArray[n
             "The argument must be free of strings: drop those columns or encode them as numbers."
         )
     return np.where(missing, np.nan, cells).astype(float)
+
+
+def _is_frame(X: Any, library: str) -> bool:
+    return library in sys.modules and isinstance(X, sys.modules[library].DataFrame)
 
 
 def _is_real(kind: type) -> bool:

@@ -163,7 +163,8 @@ def _among_titles(above: list[Record], width: int, delimiter: str) -> Record | N
     def named(row: Record) -> int:
         if _is_comment(row) and (len(row.cells) != width or delimiter == " "):
             return 0
-        return 0 if _used([row]) == 1 < width else min(width, sum(map(bool, row.cells)))
+        # One word above two columns may be the name of one column with decimal commas.
+        return 0 if _used([row]) == 1 and width > 2 else min(width, sum(map(bool, row.cells)))
 
     best = max(above, key=lambda row: (named(row), _used([row]) == width), default=None)
     return best if best and 2 * named(best) >= max(1, width - 1) else None

@@ -1,0 +1,123 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+from dataclasses import fields
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import pdist, squareform
+
+import msvd
+from msvd.cli import main
+
+X = msvd.datasets.sphere(2, 200, D=5)
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pd.DataFrame(X).to_csv("points.csv")
+    np.save("points.npy", X)
+
+
+@pytest.fixture
+def output(capsys):
+    def run(line):
+        status, printed = main(line.split()), capsys.readouterr()
+        assert (status, printed.err) == (0, "")
+        return printed.out
+
+    return run
+
+
+@pytest.fixture
+def refusal(capsys):
+    def run(line):
+        status, printed = main(line.split()), capsys.readouterr()
+        assert (status, printed.out) == (2, "")
+        return printed.err
+
+    return run
+
+
+def test_text_says_what_was_read_and_found(output):
+    assert output("points.csv").startswith("Read 200 points in 5 columns.\nDimension 2 (reliable)")
+
+
+def test_json_has_the_fields_and_the_options_reach_the_rule(output):
+    found = json.loads(
+        output("points.npy --json --method dissertation --max-dimension 3 --seed 5 --jobs -1")
+    )
+    expected = msvd.estimate(X, method="dissertation", max_dimension=3, random_state=5)
+    assert list(found) == [field.name for field in fields(msvd.Estimate)]
+    assert found == json.loads(json.dumps(expected.to_dict()))
+
+
+def test_options_reach_the_reader(output):
+    np.savez("two.npz", a=X, b=np.column_stack([X.T, np.ones((5, 3))]))
+    assert "200 points in 5" in output("--drop=200,201 --drop -1 two.npz --array b --transpose")
+
+
+def test_plot_and_pointwise_files_can_be_written_again(output):
+    output("points.csv --pointwise local.csv")
+    assert json.loads(output("points.csv --json --plot a.png --pointwise local.csv"))
+    assert Path("a.png").read_bytes().startswith(b"\x89PNG")
+    assert pd.read_csv("local.csv")["dimension"].tolist() == [2] * 200
+
+
+def test_no_output_overwrites_data(refusal):
+    before = Path("points.csv").read_bytes()
+    os.link("points.csv", "hard.png")
+    os.symlink("points.csv", "soft.csv")
+    for flags in ("--pointwise ./points.csv", "--pointwise soft.csv", "--plot hard.png"):
+        assert "is the input" in refusal(f"points.csv {flags}")
+    assert "other than an earlier result" in refusal("points.npy --pointwise points.csv")
+    assert Path("points.csv").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("absent.csv", "absent.csv: No such file"),
+        (".", "is not a .npy"),
+        ("points.csv --plot no/a.png", "folder that exists"),
+        ("points.csv --plot a.txt", "must end in .png"),
+        ("points.csv --plot a.png --pointwise a.png", "its own file"),
+        ("points.csv --max-dimension 0", "at least 1"),
+        ("points.csv --jobs 0", "jobs"),
+        ("points.npy --no-header", "leave out --no-header"),
+    ],
+)
+def test_refusals(refusal, line, message):
+    assert message in refusal(line)
+
+
+def test_suggested_flags_work(output, refusal):
+    pd.DataFrame(squareform(pdist(X))).assign(name="a").to_csv("d.csv", index=False)
+    assert "--drop name." in refusal("d.csv")
+    assert "--metric precomputed." in refusal("d.csv --drop name")
+    assert "Dimension 2" in output("d.csv --drop name --metric precomputed")
+
+
+def test_the_module_runs_without_the_heavy_libraries():
+    command = [sys.executable, "-X", "importtime", "-m", "msvd", "points.npy"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "Dimension 2" in done.stdout
+    assert "numpy" in imported
+    assert imported.isdisjoint({"pandas", "matplotlib", "sklearn", "sympy"})
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a named pipe and signals")
+def test_ctrl_c_ends_the_command_without_a_traceback():
+    os.mkfifo("slow.csv")
+    command = [sys.executable, "-m", "msvd", "slow.csv", "--pointwise", "out.csv"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process, open("slow.csv", "w"):
+        process.send_signal(signal.SIGINT)  # it has opened the pipe, so it is at work
+        assert process.wait(timeout=20) == -signal.SIGINT
+        assert process.stderr.read() == b""
+    assert not Path("out.csv").exists()

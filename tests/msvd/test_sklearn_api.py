@@ -1,0 +1,55 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+import msvd
+from msvd import MSVD
+
+X = msvd.datasets.sphere(3, 300, D=8)
+
+
+def test_check_estimator():
+    statuses = [check["status"] for check in check_estimator(MSVD(), on_skip=None)]
+    assert statuses.count("passed") > 30
+
+
+def test_clones_and_pickles():
+    model = MSVD(max_dimension=2, random_state=np.random.RandomState(1)).fit(X).fit_pw(X)
+    copy = pickle.loads(pickle.dumps(model))
+    assert copy.dimension_ == 2
+    assert copy.result_.to_dict() == model.result_.to_dict()
+    assert_array_equal(copy.dimension_pw_, model.dimension_pw_)
+    assert clone(model).max_dimension == 2
+    assert not hasattr(clone(model), "dimension_")
+
+
+def test_last_step_of_a_pipeline():
+    frame = pd.DataFrame(X * 10.0 ** np.arange(8), columns=list("abcdefgh"))
+    pipeline = make_pipeline(StandardScaler().set_output(transform="pandas"), MSVD()).fit(frame)
+    assert pipeline[-1].dimension_ == 3
+    assert list(pipeline[-1].feature_names_in_) == list("abcdefgh")
+    assert not hasattr(pipeline, "transform")
+
+
+def test_fit_pw_gives_what_the_function_gives():
+    mixed = msvd.datasets.sphere_with_segment(600)
+    model = MSVD(random_state=3).fit_pw(mixed)
+    assert_array_equal(
+        model.dimension_pw_, msvd.estimate_pointwise(mixed, random_state=3).dimension
+    )
+    assert set(model.dimension_pw_) == {1, 2}
+    assert model.n_features_in_ == 3
+
+
+def test_a_refused_fit_leaves_the_last_one():
+    model = MSVD().fit(X)
+    with pytest.raises(ValueError, match="NaN"):
+        model.fit(np.full((9, 2), np.nan))
+    assert (model.dimension_, model.n_features_in_) == (3, 8)
