@@ -114,7 +114,7 @@ def compare(
     Parameters
     ----------
     spectra : Spectra
-        From `multiscale_svd` with a list of radii, so that no ball is thinned.
+        From `multiscale_svd`.
     formula : sympy expression in `theory.r`, a list of them, or a function of r
         The leading SSVs without noise, tangent ones first.
     k : int, optional
@@ -189,7 +189,7 @@ def compare(
     measured, sampling = np.zeros((2, len(used), len(groups)))
     for row, j in enumerate(used):
         full = np.flatnonzero(spectra.counts[:, j] >= least)
-        m = spectra.counts[full, j]
+        m = spectra.counts[full, j].clip(max=spectra.largest_ball)
         ssv = spectra.ssv[full, j] * (m / (m - 1))[:, None]
         few = full[full < MOST_CENTERS]
         share = (

@@ -58,7 +58,7 @@ def estimate(
     (9, True, 0.1)
     """
     options = Options(method, max_dimension, np.random.default_rng(random_state), n_jobs, progress)
-    X = as_points(X, metric)
+    X = as_points(X, metric, progress=progress)
     first = first_occurrences(X, n_jobs=n_jobs, progress=progress)
     rows = np.flatnonzero(first == np.arange(len(first)))
     return _with_repeats(estimate_rows(X, options, rows), len(first) - len(rows))

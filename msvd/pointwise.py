@@ -47,7 +47,7 @@ def estimate_pointwise(
     (2, 1)
     """
     options = Options(method, max_dimension, np.random.default_rng(random_state), n_jobs, progress)
-    X = as_points(X, metric)
+    X = as_points(X, metric, progress=progress)
     first = first_occurrences(X, n_jobs=n_jobs, progress=progress)
     n = len(first)
     result = PointwiseEstimate(

@@ -81,7 +81,7 @@ def denoise(sample: Sample) -> Cloud:
     with one_thread() if min(sample.points.shape) < THREADED else nullcontext():
         components = principal_components(sample.points)
         floor = find_floor(components)
-        evened = None if floor.clear else _evened(sample, components)
+        evened = None if floor.clear and floor.even else _evened(sample, components)
         return evened or _projected(sample, components, floor)
 
 

@@ -33,6 +33,11 @@ class Components:
     def wide(self) -> bool:
         return bool(self.sample.shape[1] >= self.sample.shape[0])
 
+    @property
+    def columns(self) -> int:
+        """The number of columns that are not constant."""
+        return _varying(self.sample)
+
     def axes(self, count: int) -> Floats:
         """The first `count` principal directions, as the columns of a (D, count) array."""
         vectors = self.vectors[:, :count]
@@ -63,7 +68,11 @@ def principal_components(sample: Any) -> Components:
         products -= products.mean(axis=1, keepdims=True)
     values, vectors = np.linalg.eigh(products)
     rank = min(int(np.count_nonzero(values > ROUNDING * values[-1])), n - 1)
-    width = int(np.count_nonzero((sample != 0).sum(axis=0))) if rank == n - 1 else rank
+    width = _varying(sample) if rank == n - 1 else rank
     return Components(
         sample, mean, values[::-1][:rank] / (n - 1), vectors[:, ::-1][:, :rank], width
     )
+
+
+def _varying(sample: Any) -> int:
+    return int(np.count_nonzero((sample != 0).sum(axis=0)))

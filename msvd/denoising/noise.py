@@ -17,7 +17,8 @@ CLIFF = 2.0  # a drop in the spectrum that sampling does not make
 CHASM = 50.0  # a drop so deep (7 to 1 in length) that even one direction below it is noise
 UNEVEN = 4.0  # noise of uneven size may spread this far beyond the Marchenko-Pastur law
 ECHO = 0.12  # the correlation between neighbours' residuals above which they are structure
-GAUSSIAN = 0.7  # of a Gaussian's Var |x|^2, as noise should reach; a cube has 0.4, a sphere 0
+GAUSSIAN = 0.7  # of a Gaussian's Var |x|^2, as noise should reach
+BOUNDED = 0.3  # of the same: uniform noise and cubes have 0.4, a sphere 0
 FAINT = 8.0  # bounded noise, such as rounding, must lie this far below the weakest signal
 SPIKE = 0.75  # of a direction's variance, left without the top 1% of points; a Gaussian keeps 0.92
 FEW = 24  # so few coordinates may hide a shape of lower dimension behind an even spectrum
@@ -31,11 +32,13 @@ class Floor:
     """`rank` directions stand above noise of `variance` a coordinate, which is 0 if none shows.
 
     The floor is `clear` if a cliff parts the two; otherwise more directions may have sunk into it.
+    It is `even` if the noise follows the Marchenko-Pastur law.
     """
 
     rank: int
     variance: float = 0.0
     clear: bool = False
+    even: bool = False
 
 
 def find_floor(components: Components) -> Floor:
@@ -56,7 +59,7 @@ def find_floor(components: Components) -> Floor:
         kept = _without_spikes(signal, variance[rank])
         if kept and _is_noise(components, signal) and not are_clumps(signal, variance[rank]):
             clear = bool(values[kept - 1] >= CLIFF * values[kept])
-            return Floor(kept, float(variance[kept]), clear)
+            return Floor(kept, float(variance[kept]), clear, bool(values[rank] <= edge[rank]))
     return Floor(len(values))
 
 
@@ -75,8 +78,8 @@ def _bulks(values: Floats, edge: Floats) -> list[int]:
     drop = np.append(0, values[:-1] / values[1:])
     middle = values[rank + size // 2]
     level = (values <= UNEVEN * edge) & (np.cumsum(values[::-1])[::-1] <= 2 * size * middle)
-    cliff = (drop >= np.where(size < LEAST_BULK, CHASM, CLIFF)) & (rank <= LOPSIDED * size)
-    broad = (drop >= CHASM) | (size >= 2 * np.maximum(LEAST_BULK, rank))
+    cliff = (drop >= np.where(size < LEAST_BULK, CHASM / size, CLIFF)) & (rank <= LOPSIDED * size)
+    broad = (drop >= CHASM) | (drop >= 1.5 * CLIFF) & (size >= 2 * np.maximum(LEAST_BULK, rank))
     uneven = np.flatnonzero(cliff & level & broad)[-1:].tolist()
 
     first = int(np.argmax(values <= edge))
@@ -99,11 +102,15 @@ def _is_noise(components: Components, signal: Floats) -> bool:
     else:
         rest = dense(components.sample[:_CANDIDATES]) - components.mean
         rest -= signal @ components.axes(rank).T
-    # Bounded noise is as even as a cube, and passes only if it is broad and faint.
-    gaussian = squared_lengths(rest).var() >= GAUSSIAN * 2 * tail.sum() ** 2 / len(tail)
-    broad = len(tail) >= 2 * max(rank, LEAST_BULK)
+    # Bounded noise is as even as a cube, and passes only if it is faint and in every direction.
+    own = max(tail @ tail - tail.sum() ** 2 / components.sample.shape[0], tail.sum() * tail.mean())
+    spread = squared_lengths(rest).var() / (2 * own)
+    broad = len(tail) >= max(2 * rank, LOPSIDED) and spread >= BOUNDED
     faint = broad and head[-1] >= FAINT * tail.mean() and tail.sum() <= 2 * head.sum()
-    if not (gaussian or faint or components.wide) or _echoes(signal, rest, len(tail)):
+    gaussian = spread >= GAUSSIAN or components.wide
+    if not (gaussian or (faint and components.width == components.columns)):
+        return False
+    if _echoes(signal, rest, len(tail)):
         return False
     return len(tail) > FEW or volume_of(rest) > ROOMY * flat_volume(tail, len(rest))
 

@@ -71,10 +71,8 @@ def draw_sample(X: Points, rows: Ints, rng: np.random.Generator) -> Sample:
             "1 GiB. Reduce it first, for instance with "
             "sklearn.random_projection.SparseRandomProjection(4096)."
         )
-    size = min(
-        int(np.clip(SAMPLE_NUMBERS // cost, *SAMPLE_ROWS)),
-        max(FEWEST_ROWS, MAX_NUMBERS // 4 // cost),
-    )
+    size = int(np.clip(SAMPLE_NUMBERS // X.shape[1], *SAMPLE_ROWS))
+    size = min(size, max(FEWEST_ROWS, MAX_NUMBERS // 4 // cost))
     drawn, rest = np.split(rng.permutation(rows), [size])
     points = take(X, drawn)
     frame = central_frame(points)
@@ -119,7 +117,8 @@ def near_repeats(points: Any) -> Bools:
     from scipy.spatial import KDTree
 
     last = jumps.shape[1] - jumps[:, ::-1].argmax(axis=1)
-    reach = np.median(distance[twinned, last[twinned]]) / 2
+    inner, outer = (np.median(distance[twinned, last[twinned] - back]) for back in (1, 0))
+    reach = np.sqrt(max(inner, 1e-6 * outer) * outer)  # midway, on a logarithmic scale
     # A tree needs few coordinates, and a random projection keeps lengths roughly.
     axes = np.random.default_rng(0).standard_normal((points.shape[1], 16)) / 4
     repeats[KDTree(points @ axes).query_pairs(reach, output_type="ndarray")[:, 1]] = True

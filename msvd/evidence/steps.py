@@ -26,6 +26,8 @@ DOUBT = 1.5  # standard errors taken off each mean
 EDGE = 1.7  # a ball at the edge of a solid is flattened in one direction, by up to this ratio
 VOLUME_SHARE = 0.85  # volume growth overstates a smooth manifold's dimension by less than this
 JUMP = 1.25  # between successive distances in a large ball: it has reached another clump
+TIE = 1.04  # two distances this close are equal but for curvature
+GRID_DIMENSION = 6  # in higher dimension random points tie too, and grids are too large
 SATURATED = 3.0  # an SSV within this factor of the global one shows the cloud's whole width
 NOISY = 2.5  # an SSV within this factor of the noise variance may be noise
 
@@ -45,6 +47,8 @@ class Evidence:
         The dimension that volume growth suggests at a fine scale.
     least : ndarray of shape (group,)
         The lowest dimension that can account for that growth, if noise accounts for none of it.
+    on_grid : ndarray of shape (group,)
+        Whether the points are evenly spaced.
     """
 
     gap: Floats
@@ -54,6 +58,7 @@ class Evidence:
     sizes: Ints
     volume: Floats
     least: Floats
+    on_grid: Bools
 
     @property
     def height(self) -> Floats:
@@ -74,16 +79,19 @@ def gather(rungs: list[Rung], groups: list[Ints], cloud: Cloud) -> Evidence:
     ]
     pooled[:2] *= ~np.logical_or.accumulate(jumps).T[..., None]
     counts, sizes = np.array([(rung.count, rung.size) for rung in rungs]).T
-
     fine = min(int(np.searchsorted(sizes, VOLUME_SIZE)), len(rungs) - 1)
     volume = volume_dimension(rungs[fine].distance[groups[fine]])
+    # On a grid with unequal spacings, the smallest balls hold only its densest lines or planes.
+    needed = np.minimum(POINTS_PER_DIMENSION * np.arange(1, pooled.shape[-1] + 1), cloud.n / 8)
+    on_grid = _is_regular(rungs[0], groups[0]) & (volume < GRID_DIMENSION)
+    pooled[:2] *= ~(on_grid[:, None, None] & (counts[:, None] <= needed))
     # Noise speeds the growth too, so count only the free directions that stand above it.
     j = int(np.argmax(sizes))
     edge = cloud.noise * marchenko_pastur_edges(cloud.rank / sizes[j])[1]
     free = (pooled[2, :, j] > edge) & (pooled[1, :, j] < FLAT)
     above_noise = 1 + np.logical_and.accumulate(free, axis=1).sum(axis=1) if cloud.noise else np.inf
     least = VOLUME_SHARE * np.minimum(volume, above_noise)
-    return Evidence(pooled[0], pooled[1], pooled[2], counts, sizes, volume, least)
+    return Evidence(pooled[0], pooled[1], pooled[2], counts, sizes, volume, least, on_grid)
 
 
 def valid_steps(evidence: Evidence, cloud: Cloud) -> Floats:
@@ -151,6 +159,12 @@ def _less_noise(gap: Floats, upper: Floats) -> Floats:
     """
     signal = np.maximum(upper - 1, 1e-9) / np.maximum(upper * np.exp(-gap) - 1, 1e-9)
     return np.where(upper > 2, np.minimum(np.log(signal), 2 * gap), 0)
+
+
+def _is_regular(rung: Rung, groups: Ints) -> Bools:
+    """Whether the two nearest neighbours are equally near, as they are on a grid."""
+    first, second = rung.distance[:, 1], rung.distance[:, min(2, rung.size - 1)]
+    return np.mean((second < TIE * first)[groups], axis=1) > 0.7
 
 
 def _jumps(rung: Rung) -> Bools:

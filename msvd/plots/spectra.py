@@ -1,5 +1,7 @@
 """SSVs, gaps and apparent dimension against scale."""
 
+from textwrap import wrap
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
@@ -76,12 +78,13 @@ def plot_spectra(
     # The tangent SSVs and the next one, or the floor if the spectra were cut off above it.
     leading = np.column_stack([mean, np.full(len(mean), floor)])[:, : k + 1]
     if result is not None:
-        _mark_gap(ax, radii, np.where(inside[:, None], leading, np.nan), log)
+        marked = _mark_gap(ax, radii, np.where(inside[:, None], leading, np.nan), log)
         style.shade_scales(ax, *good)
         if result.sigma:
             label = rf"noise floor $\sigma^2$, $\sigma$ = {result.sigma:.2g}"
             ax.axhline(floor, color=style.NOISE, linestyle="--", label=label)
-        ax.set_title(f"Dimension {result.dimension}" + ("" if result.reliable else " (in doubt)"))
+        title = f"Dimension {result.dimension}" + ("" if result.reliable else " (in doubt)")
+        _title(ax, title, "" if marked else result.reason)  # with no gap to show, the reason must
     if log:
         style.log_scales(ax, radii)
         ax.set_yscale("log")
@@ -221,13 +224,20 @@ def _draw_curves(
     ax.plot(x, y, "o", color=color, markersize=2 if crowd else 3.2, label=label, zorder=zorder)
 
 
-def _mark_gap(ax: Axes, radii: Floats, leading: Floats, log: bool) -> None:
-    """Point out the gap between the last two columns, at the scale where it looks the widest."""
+def _title(ax: Axes, title: str, caption: str) -> None:
+    lines = wrap(caption, 56)
+    ax.set_title(title, pad=6 + 10 * len(lines))
+    look = {"ha": "center", "va": "bottom", "fontsize": 8, "parse_math": False}
+    ax.annotate("\n".join(lines), (0.5, 1), (0, 3), "axes fraction", "offset points", **look)
+
+
+def _mark_gap(ax: Axes, radii: Floats, leading: Floats, log: bool) -> bool:
+    """Point out the gap between the last two columns where it looks the widest, if it shows."""
     k = leading.shape[1] - 1
     above, below = leading[:, k - 1], leading[:, k]
     visible = above > VISIBLE_GAP * below
     if not visible.any():
-        return
+        return False
     j = np.where(visible, above / below if log else above - below, -np.inf).argmax()
     radius, high, low = radii[j], above[j], below[j]
     arrow = {"arrowstyle": "<->", "color": style.INK, "shrinkA": 2, "shrinkB": 2}
@@ -248,3 +258,4 @@ def _mark_gap(ax: Axes, radii: Floats, leading: Floats, log: bool) -> None:
         color=style.INK,
         path_effects=[withStroke(linewidth=2.5, foreground="white")],
     )
+    return True

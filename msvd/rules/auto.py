@@ -31,7 +31,8 @@ from msvd.spectra import ball_ssv
 GAUSSIAN = 0.92  # needed where most directions are too thin for the volume to vouch for them
 EVEN = 0.8  # cubes, balls and spheres reach this
 SKEWED = 0.66  # a simplex reaches this
-BENT = np.log(1.5)  # skewed flat clouds stay below this bend
+BENT = np.log(1.38)  # skewed flat clouds stay below this bend
+DROP = np.log(1.5)  # between global eigenvalues: more than a smooth decay gives
 SECOND_LOOK = 512  # balls; they measure a fine gap to a sixth of `steps.FLAT`
 WRINKLED = 0.75  # of `Evidence.least`: tori grow faster than flat space, but not by more
 
@@ -121,7 +122,7 @@ def flat_or_volume(finding: Finding, cloud: Cloud, rungs: list[Rung]) -> Finding
     volume, drops = finding.volume, -np.diff(np.log(cloud.variances))
     k = np.arange(1, cloud.rank)
     drops *= (steps.VOLUME_SHARE * volume <= k) & (k <= volume * (1.1 + volume / 25))
-    soft = k[drops.argmax()] if drops.max() > BENT else np.clip(round(volume), 1, cloud.rank)
+    soft = k[drops.argmax()] if drops.max() > DROP else np.clip(round(volume), 1, cloud.rank)
     return replace(finding, dimension=int(soft), basis="volume")
 
 
@@ -130,11 +131,13 @@ def _faint_sheets(flat: Finding, cloud: Cloud, rungs: list[Rung]) -> Finding:
     k, fine = cloud.rank - 1, [rung for rung in rungs if rung.size <= VOLUME_SIZE]
     if k > SMALLEST // 2 or cloud.n < SECOND_LOOK or k > fine[0].gap.shape[1]:
         return flat
-    if np.mean([rung.gap[:, k - 1].mean() for rung in fine]) < steps.FLAT / 2:
+    glimpse = np.mean([rung.gap[:, k - 1].mean() for rung in fine])
+    if glimpse < steps.FLAT / 2 or flat.evidence.on_grid[0]:
         return flat
     members, _ = neighbors(cloud.points, np.arange(SECOND_LOOK), VOLUME_SIZE)
     gap = [gaps(ball_ssv(cloud.points, members[:, : r.size]), r.size)[:, k - 1] for r in fine]
-    if np.minimum(gap, steps.CAP).mean() < steps.FLAT:
+    mean = np.minimum(gap, steps.CAP).mean(axis=1)
+    if mean.mean() < steps.FLAT or mean[-1] > mean[0]:  # a thin slab's gap widens with the ball
         return flat
     return replace(flat, dimension=k, basis="sheets")
 

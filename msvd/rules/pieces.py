@@ -118,5 +118,6 @@ def _large_pieces(dimension: Ints, links: Ints) -> Ints:
     least = np.maximum(max(SMALLEST_PIECE, len(labels) // 100), POINTS_PER_DIMENSION * dimension)
     large = np.bincount(labels)[labels] >= least
     if large.mean() < 1 / 2:  # mere patchwork: the local evidence is too weak to cut by
-        return np.zeros_like(labels)
+        blank = np.zeros_like(labels)
+        return _large_pieces(blank, links) if dimension.any() else blank
     return np.unique(np.append(-1, np.where(large, labels, -1)), return_inverse=True)[1][1:] - 1

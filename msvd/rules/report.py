@@ -7,7 +7,7 @@ from msvd.denoising.cloud import Cloud
 from msvd.evidence import steps
 from msvd.evidence.ladder import Rung
 from msvd.evidence.signs import effective_rank
-from msvd.evidence.volume import VOLUME_SIZE
+from msvd.evidence.volume import VOLUME_SIZE, volume_dimension
 from msvd.results import Estimate, Profile
 from msvd.rules import auto
 from msvd.rules.verdict import judge
@@ -64,12 +64,18 @@ def _first_run(good: Bools, radii: Floats) -> Floats:
 
 
 def _profile(finding: auto.Finding, cloud: Cloud, rungs: list[Rung], radii: Floats) -> Profile:
-    """At each scale, the lowest dimension with a step or, failing that, the effective rank."""
+    """At each scale, the lowest dimension with a step or, failing that, a soft measure."""
+
+    def soft(rung: Rung) -> float:
+        if finding.basis == "volume":
+            return float(volume_dimension(rung.distance))
+        free = finding.dimension if finding.basis == "equations" else cloud.rank
+        return min(effective_rank(rung.ssv, rung.size, cloud.noise), free)
+
     k = np.arange(1, finding.height.shape[1] + 1)
     shown = finding.height > np.where(k == finding.dimension, steps.FLAT, steps.FIRM)
     dimension = [
-        k[found][0] if found.any() else effective_rank(rung.ssv, rung.size, cloud.noise)
-        for rung, found in zip(rungs, shown, strict=True)
+        k[at][0] if at.any() else soft(rung) for rung, at in zip(rungs, shown, strict=True)
     ]
     distinct = np.diff(radii, prepend=-1) > 0
     return Profile(radii[distinct], np.minimum(dimension, cloud.rank, dtype=float)[distinct])

@@ -55,8 +55,8 @@ def _step(finding: Finding, cloud: Cloud) -> Verdict:
     shown, best = np.flatnonzero(own > steps.STEP), int(np.argmax(own))
     gap = evidence.gap[0, :, k - 1]
     sign = f"the SSVs fall steeply after number {k}"
-    if gap[best] < own[best] / 2:
-        sign = f"direction {k + 1} is only a bend of the {k} before it"
+    if gap.max() < steps.CLEAR and gap[best] < own[best] / 2:
+        sign = f"direction {k + 1} is only a bend of {'those' if k > 1 else 'the one'} before it"
     claim = f"In balls at {_count(len(shown), 'scale')}, {sign}"
     higher = min(cloud.rank, max(k + 1, min(round(finding.volume), 2 * k)))
 
@@ -65,8 +65,8 @@ def _step(finding: Finding, cloud: Cloud) -> Verdict:
         return _doubt(k, k - 1, k, f"{claim}, but {k - 1} has some support too")
     if finding.bend[early, : k - 1].max(initial=0) > steps.STEP > gap[early].max():
         return _doubt(k, k // 2, higher, f"{claim}, but lower dimensions have some support too")
-    if own.max() < (steps.FIRM if len(shown) > 1 else steps.CLEAR):
-        faint = f"{claim}, but too faintly to be sure"
+    if own.max() < (steps.FIRM if len(shown) > 1 else steps.CLEAR) or shown[-1] == 0:
+        faint = f"{claim}, but too faintly or briefly to be sure"
         return (
             _doubt(k, k - 1, k, faint) if finding.volume < k - 0.3 else _doubt(k, k, higher, faint)
         )
@@ -102,7 +102,7 @@ def _flat(finding: Finding, cloud: Cloud) -> Verdict:
         return _fading(K, claim, cloud)
     faint = (finding.height > 2 * steps.FLAT) | (finding.evidence.height[0] > steps.FIRM)
     hints = (np.flatnonzero(faint.any(axis=0)) + 1).tolist()
-    hints += [round(finding.volume)] * (finding.filled < EVEN)
+    hints += [round(finding.volume)] * (finding.filled < EVEN and finding.volume < K - 0.5)
     hints += [K - finding.equations.possible] * (finding.equations.possible > 0)
     if hints:
         return _doubt(K, min(*hints, K - 1), K, f"{claim}, but at some scales fewer would do")
@@ -124,7 +124,7 @@ def _volume(finding: Finding, cloud: Cloud) -> Verdict:
 
 
 def _fading(k: int, claim: str, cloud: Cloud) -> Verdict:
-    high = min(cloud.components.width, max(2 * k, k + 2))
+    high = cloud.components.width
     return _doubt(k, k - 1, high, f"{claim}, but weaker directions may be lost in the noise")
 
 
