@@ -1,10 +1,11 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib import pyplot
 from matplotlib.figure import Figure
 
-from msvd.evidence.steps import Evidence
 from msvd.plots.rules import plot_answers, plot_errors, plot_evidence, plot_growth, plot_images
 from msvd.plots.style import COLORS
 from msvd.rules.dissertation_steps import Curves, Noise
@@ -37,8 +38,7 @@ def test_growth_names_and_colours_each_kind_over_the_usable_scales(ax):
 
 def test_evidence_is_written_as_a_ratio_where_it_counts(ax):
     gap = np.log([[[1.0, 1.2], [1.1, 20], [9, 1]]])
-    sizes, volume = np.array([5, 8, 12]), np.ones(1)
-    evidence = Evidence(gap, 0 * gap, gap, sizes, sizes, volume, volume)
+    evidence = SimpleNamespace(gap=gap, bend=0 * gap, counts=[5, 8, 12])
     assert written(plot_evidence(evidence, "gap", ax=ax)) == {(1, 1): "20", (2, 0): "9"}
     assert [label.get_text() for label in ax.get_yticklabels()] == ["1", "2"]
     assert [*written(plot_evidence(evidence, "bend")).values()] == ["no bend at any scale"]
