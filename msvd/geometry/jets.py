@@ -1,14 +1,15 @@
 """Fit a curved patch to one ball of points, by least squares.
 
 About a point of a manifold, let t be the tangent coordinates and h the normal ones. With II the
-second fundamental form and H its trace over k, the two models are
+second fundamental form, the two models are
 
-    degree 2:   h = II(t, t)/2 + H |h|^2/2
+    degree 2:   h = II(t, t)/2 + K |h|^2/2
     degree 4:   h = II(t, t)/2 + any terms of degree 3 and 4 in t.
 
-The term in |h|^2 is of fourth order and costs no parameter. It bends the paraboloid into the
-osculating sphere, which matters in high dimension: there a ball with enough points is never small,
-and the terms of degree 4 are too many.
+K is a mean of II over the tangent directions, in which each has a share that grows as the square
+of its curvature. Its term is of fourth order and costs no parameter, yet makes the model exact on
+spheres and cylinders. That matters in high dimension, where a ball with enough points is never
+small, and the terms of degree 4 are too many.
 """
 
 from dataclasses import dataclass
@@ -53,6 +54,8 @@ class Jet:
     ----------
     frame : Frame
         With only the normal directions in which the ball bends by more than its noise.
+    shares : ndarray of shape (k, k)
+        The weights of the mean K; their trace is 1.
     coefficients : ndarray of shape (term, d)
         Of the `terms` of degree 2 and up.
     kept : ndarray of shape (m,)
@@ -69,6 +72,7 @@ class Jet:
 
     frame: Frame
     degree: int
+    shares: Floats
     coefficients: Floats
     points: Any
     kept: Bools
@@ -96,19 +100,20 @@ def n_terms(k: int, degree: int) -> int:
     return comb(k + degree, degree)
 
 
-def terms(coordinates: Any, k: int, degree: int) -> Any:
-    """The monomials in the first k coordinates, with |h|^2 shared among the squares at degree 2.
+def terms(coordinates: Any, shares: Floats, degree: int) -> Any:
+    """The monomials in the k tangent coordinates; at degree 2, with their (k, k) shares of |h|^2.
 
-    >>> terms(np.array([[2.0, 3.0, 0.0]]), k=2, degree=2)
-    array([[1., 2., 3., 4., 6., 9.]])
+    >>> terms(np.array([[2.0, 3.0, 1.0]]), np.eye(2) / 2, degree=2)
+    array([[1. , 2. , 3. , 4.5, 6. , 9.5]])
     """
+    k = len(shares)
     t, h = coordinates[:, :k].T, coordinates[:, k:]
     blocks = [np.ones_like(t[:1]), t]
     for power in range(2, degree + 1):
         lower, last = _recipe(k, power)
         blocks.append(blocks[-1][lower] * t[last])
     if degree == 2:
-        blocks[2][np.equal(*_recipe(k, 2))] += np.sum(h**2, axis=1) / k
+        blocks[2] += np.outer(shares[_recipe(k, 2)], np.sum(h**2, axis=1))
     return np.vstack(blocks).T
 
 
@@ -118,6 +123,12 @@ def hessians(coefficients: Floats, k: int) -> Floats:
     upper = np.zeros((k, k, *coefficients.shape[1:]))
     upper[i, j] = coefficients[: len(i)]
     return upper + upper.swapaxes(0, 1)
+
+
+def orthonormal(rows: Floats) -> Floats:
+    """The orthonormal rows nearest to the given ones."""
+    left, _, right = np.linalg.svd(rows, full_matrices=False)
+    return left @ right
 
 
 def flat_frame(points: Any, point: Floats, k: int) -> Frame:
@@ -135,9 +146,9 @@ def fit_jet(points: Any, point: Floats, frame: Frame, degree: int) -> Jet | None
     `points` may be sparse: it is only ever multiplied by thin matrices.
     """
     k, lengths = len(frame.tangent), squared_lengths(points)
-    kept = np.ones(points.shape[0], dtype=bool)
+    kept, shares = np.ones(points.shape[0], dtype=bool), np.eye(k) / k
     for step in range(MOST_STEPS):
-        design = terms(frame.coordinates(points), k, degree)
+        design = terms(frame.coordinates(points), shares, degree)
         products = design[kept].T @ design[kept]
         if kept.sum() <= len(products) or not _independent(products):
             return None
@@ -153,9 +164,10 @@ def fit_jet(points: Any, point: Floats, frame: Frame, degree: int) -> Jet | None
 
         origin, slopes = np.split(whiten[: k + 1] @ explained, [1])
         turn = np.sum((slopes - frame.tangent) ** 2) + np.sum((origin - frame.origin) ** 2)
-        tangent = np.matmul(*np.linalg.svd(slopes, full_matrices=False)[::2])
+        tangent = orthonormal(slopes)
         bends = explained[k + 1 :] - explained[k + 1 :] @ tangent.T @ tangent
         heights, normals = _above_noise(bends, scatter, noise)
+        coefficients = whiten[k + 1 :, k + 1 :] @ heights
         frame = Frame(origin[0] + (point - origin[0]) @ tangent.T @ tangent, tangent, normals)
 
         median, quartile = np.quantile(residuals, [0.5, 0.75])
@@ -164,12 +176,15 @@ def fit_jet(points: Any, point: Floats, frame: Frame, degree: int) -> Jet | None
         if step == MOST_STEPS - 1 or (step and settled and close[kept].all()):
             break
         kept = close if step < 2 else kept & close
-    coefficients = whiten[k + 1 :, k + 1 :] @ heights
+        if (form := hessians(coefficients, k)).any():
+            shares = np.einsum("ija,jla->il", form, form) / np.sum(form**2)
     weights = hessians(whiten[k + 1 : n_terms(k, 2)], k) @ basis.T
     # A ball that seems flat may bend by as much as was put down to noise.
     hidden = 0 if len(normals) else np.linalg.norm(bends, 2) ** 2 / (k * (k + 1) / 2)
     variance = max(noise, hidden) * np.sum(weights**2)
-    return Jet(frame, degree, coefficients, points, kept, basis, weights, noise, scatter, variance)
+    return Jet(
+        frame, degree, shares, coefficients, points, kept, basis, weights, noise, scatter, variance
+    )
 
 
 @cache

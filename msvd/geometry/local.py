@@ -50,7 +50,8 @@ def local_geometry(
         From 1 to 40. By default that of `estimate` or, if that is in doubt, that of
         `estimate_pointwise` at the nearest row.
     radius : float, optional
-        Of the ball to fit. By default the one with the least estimated error in the curvature.
+        Of the ball to fit. By default the one with the least estimated error in the curvature,
+        among those that are thin sheets. A given ball is fitted however thick it is.
     random_state : int or numpy.random.Generator, default 0
 
     Returns
@@ -110,10 +111,11 @@ def local_geometries(
 
 
 def distinct_rows(X: Points, random_state: Seed) -> Ints:
-    """The first of each set of equal rows, in a random order that depends on their values alone."""
-    odd = np.random.default_rng(random_state).integers(2**63, size=X.shape[1], dtype="u8") * 2 + 1
+    """The first of each set of equal rows, in random order."""
+    rng = np.random.default_rng(random_state)
+    odd = rng.integers(2**63, size=X.shape[1], dtype="u8") * 2 + 1
     keys = np.concatenate(map_rows(partial(_hashes, odd), X))
-    return np.unique(keys, return_index=True)[1]
+    return rng.permutation(np.sort(np.unique(keys, return_index=True)[1]))
 
 
 def dimensions(X: Points, dimension: Dimension, random_state: Seed, progress: bool) -> Ints:
@@ -174,9 +176,9 @@ def fit_patch(
         raise NoPatch(
             f"{where} forms no thin sheet of dimension {k} about the point. Check the dimension "
             "with estimate_pointwise. If it is right, there are too few points for so much noise "
-            "or curvature."
+            "or curvature." + (" local_geometry's radius= forces a fit." if radius is None else "")
         )
-    patch = patch_from(*found)
+    patch = patch_from(found)
     offset = np.tensordot(patch.normals @ (point - patch.center), patch.shape_operators, axes=1)
     if np.linalg.norm(offset, 2) > 1:  # the search for the nearest place then runs away from it
         raise NoPatch(

@@ -9,8 +9,8 @@ import numpy as np
 
 from msvd.blocks import Floats, Ints, dense, slices, take
 from msvd.geometry.checks import check_rows
-from msvd.geometry.jets import Frame, hessians, terms
-from msvd.geometry.scales import Fit
+from msvd.geometry.jets import Frame, hessians, orthonormal, terms
+from msvd.geometry.scales import Choice
 from msvd.points import listing
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ class Surface:
     frame: Frame
     unit: float
     degree: int
+    shares: Floats
     coefficients: Floats
     extent: float
 
@@ -54,7 +55,7 @@ class Surface:
 
     def _equations(self, x: Any) -> Any:
         k = len(self.frame.tangent)
-        return x[:, k:] - terms(x, k, self.degree)[:, k + 1 :] @ self.coefficients
+        return x[:, k:] - terms(x, self.shares, self.degree)[:, k + 1 :] @ self.coefficients
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -79,7 +80,7 @@ class Patch:
     rows : ndarray
         The rows that were fitted: no repeats, no strays, and a sample if the ball is large.
     residual : float
-        Their root mean square distance from the true surface, as the fit estimates it.
+        Their root mean square distance from the patch: the length of the normal noise, if it fits.
     surface : Surface
         The fitted model, with its terms of higher order.
     """
@@ -112,7 +113,7 @@ class Patch:
     @property
     def principal_curvatures(self) -> Floats:
         """A hypersurface's k curvatures, decreasing; positive where it bends towards its normal."""
-        return np.linalg.eigvalsh(self._shape_operator())[::-1]
+        return np.linalg.eigh(self._shape_operator())[0][::-1]
 
     @property
     def principal_directions(self) -> Floats:
@@ -165,24 +166,26 @@ class Patch:
         )
 
 
-def patch_from(fit: Fit, frame: Frame) -> Patch:
-    """The public form of a fit, given its frame in the data's coordinates."""
-    jet, k = fit.jet, len(frame.tangent)
-    error = np.sqrt(fit.risk) * fit.size
+def patch_from(choice: Choice) -> Patch:
+    """The public form of a fit: the best curvature, carried over to the closest surface."""
+    fit, jet, frame = choice.best, choice.closest, choice.closest_frame
+    k, unit, error = len(frame.tangent), fit.radius, np.sqrt(fit.risk) * fit.size
+    form = hessians(fit.jet.coefficients, k).reshape(k * k, -1)
     # A direction may be normal at a higher order only, as a helix's binormal is.
-    form = hessians(jet.coefficients, k).reshape(k * k, -1)
     _, strengths, turn = np.linalg.svd(form, full_matrices=False)
-    turn = turn[: min(max(1, np.count_nonzero(strengths > error)), k * (k + 1) // 2)]
+    turn = turn[: min(max(1, int(np.sum(strengths > error))), k * (k + 1) // 2)]
     turn *= np.where(turn @ form[:: k + 1].sum(axis=0) < 0, -1, 1)[:, None]
+    tangent = orthonormal(choice.best_frame.tangent @ frame.tangent.T) @ frame.tangent
+    normals = turn @ choice.best_frame.normals
     extent = np.linalg.norm(jet.frame.coordinates(jet.points)[jet.kept], axis=1).max()
     return Patch(
         center=frame.origin,
-        tangent=frame.tangent,
-        normals=turn @ frame.normals,
-        shape_operators=(turn @ form.T).reshape(-1, k, k) / fit.radius,
-        error=float(error / fit.radius),
-        radius=fit.radius,
+        tangent=tangent,
+        normals=orthonormal(normals - normals @ tangent.T @ tangent),
+        shape_operators=(turn @ form.T).reshape(-1, k, k) / unit,
+        error=float(error / unit),
+        radius=unit,
         rows=np.sort(fit.rows[jet.kept]),
-        residual=float(np.sqrt(jet.scatter) * fit.radius),
-        surface=Surface(frame, fit.radius, jet.degree, jet.coefficients, extent * fit.radius),
+        residual=float(np.sqrt(jet.scatter) * unit),
+        surface=Surface(frame, unit, jet.degree, jet.shares, jet.coefficients, extent * unit),
     )

@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from numpy.testing import assert_allclose, assert_array_equal
+
+from msvd import datasets, local_geometry
+from msvd.plots.geometry import plot_colored
+
+
+def test_a_circles_patch_is_drawn_on_the_circle():
+    X = datasets.circle(400, radius=2, D=10, sigma=0.02)
+    patch = local_geometry(X, X[0], radius=1.5)
+    data, projected, _ = patch.plot(X, ax=Figure().add_subplot()).lines
+    assert len(data.get_xdata()) == len(patch.rows)
+    assert_allclose(np.linalg.norm(projected.get_xydata() - [0, 2], axis=1), 2, atol=0.02)
+    with pytest.raises(ValueError, match="only 10 rows"):
+        patch.plot(X[:10])
+
+
+def test_a_flat_patch_has_no_side_view():
+    X = datasets.cube(2, 100, D=3)
+    with pytest.raises(ValueError, match="flat"):
+        local_geometry(X, X[0]).plot(X)
+
+
+def test_a_cloud_is_coloured_by_its_values():
+    X = datasets.cube(3, 20)
+    ax = plot_colored(X, X[:, 2], label="height", ax=Figure().add_subplot())
+    assert_array_equal(ax.collections[0].get_offsets(), X[:, :2])
+    assert_array_equal(ax.collections[0].get_array(), X[:, 2])
+    assert ax.figure.axes[1].get_ylabel() == "height"
