@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from sklearn.neighbors import NearestNeighbors
 
-from benchmarks.accuracy import shapes_held_out, shapes_tuning
+from benchmarks.accuracy import shapes_held_out, shapes_traps, shapes_tuning
 from benchmarks.accuracy.cases import Case, Sampler, place, rms_radius
 from msvd import datasets
 from msvd.blocks import Floats
@@ -98,6 +98,7 @@ SUITES: dict[str, Callable[[], Iterator[Case]]] = {
     "campadelli-embedded": partial(campadelli, embedded_noise),
     "campadelli-in-place": partial(campadelli, noise_in_place),
     "tuning": shapes_tuning.shapes,
+    "traps": shapes_traps.shapes,
     "held-out": shapes_held_out.shapes,
     "mixtures": mixtures,
 }

@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.accuracy.cases import Case
 from benchmarks.accuracy.estimators import ESTIMATORS, OURS, Answer
 
-# The suites on which verdicts are judged together: none was made with our rules in view.
+# The suites on which verdicts are judged together.
 UNSEEN = ["campadelli", "campadelli-embedded", "campadelli-in-place", "held-out"]
 CORNERED = "M10"  # surfaces of cubes, where no ball avoids the corners
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from msvd.blocks import ROUNDING, Floats, dense
+from msvd.blocks import ROUNDING, Floats, dense, one_thread
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,8 @@ def principal_components(sample: Any) -> Components:
         products = dense(sample @ sample.T)
         products -= products.mean(axis=0)
         products -= products.mean(axis=1, keepdims=True)
-    values, vectors = np.linalg.eigh(products)
+    with one_thread():  # more threads gain little here, and lose much on a busy machine
+        values, vectors = np.linalg.eigh(products)
     rank = min(int(np.count_nonzero(values > ROUNDING * values[-1])), n - 1)
     width = _varying(sample) if rank == n - 1 else rank
     return Components(
