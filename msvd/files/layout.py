@@ -16,7 +16,7 @@ from msvd.files.notation import is_number, is_text, is_whole, rough_value
 DELIMITERS = "\t;|, "  # in this order, since commas and spaces also occur inside cells
 HEAD_LINES = (12, 200)  # that are looked at: fewer of a wide table, to keep within HEAD_SIZE
 HEAD_SIZE = 2**16  # characters
-HEAD_COLUMNS = 256  # enough to tell a header from a point
+HEAD_COLUMNS = 256  # enough to tell a header from a point, and to see the decimal mark
 SURE_RUN = 8  # so many whole numbers that count up by one are labels, not chance
 _UNNAMED = re.compile(r"(Unnamed: 0(\.\d+)?)?")  # pandas' index, also after being read and saved
 
@@ -80,7 +80,7 @@ def index_columns(path: Path, layout: Layout, index: bool | None, kept: list[int
         return list(islice(filled, bool(index)))
     found = list(takewhile(lambda j: _UNNAMED.fullmatch(layout.names[j]), filled))
     for j in set(found) & set(kept):
-        if any(is_number(cell) and not is_whole(cell) for cell in _column(layout.rows, j)):
+        if any(rough_value(cell) % 1 > 0 for cell in _column(layout.rows, j)):
             raise ValueError(
                 f"{path}: column {j} has no name, like an index, but holds fractions. "
                 "Pass index=True if it labels the rows, or index=False if it is a coordinate."
@@ -166,8 +166,12 @@ def _among_titles(above: list[Record], width: int, delimiter: str) -> Record | N
         # One word above two columns may be the name of one column with decimal commas.
         return 0 if _used([row]) == 1 and width > 2 else min(width, sum(map(bool, row.cells)))
 
-    best = max(above, key=lambda row: (named(row), _used([row]) == width), default=None)
-    return best if best and 2 * named(best) >= max(1, width - 1) else None
+    fair = [row for row in above if 2 * named(row) >= max(1, width - 1)]
+    return max(
+        fair,
+        key=lambda row: (not _is_comment(row), _used([row]) == width, named(row)),
+        default=None,
+    )
 
 
 def _is_header(path: Path, rows: list[Record]) -> bool:

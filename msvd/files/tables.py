@@ -1,6 +1,7 @@
 """CSV and TSV files, parsed by pandas."""
 
 import csv
+import re
 import warnings
 from collections.abc import Sequence
 from itertools import islice
@@ -12,6 +13,7 @@ import numpy as np
 from msvd.blocks import Bools, Floats
 from msvd.files.columns import Column, handle, kept_columns
 from msvd.files.layout import (
+    HEAD_COLUMNS,
     SURE_RUN,
     Hints,
     Layout,
@@ -27,15 +29,17 @@ from msvd.points import listing
 
 def read(path: Path, drop: Sequence[Column], hints: Hints) -> Floats:
     """The numbers of a text file, without its header, its index and the columns in `drop`."""
-    if hints.delimiter is not None and len(hints.delimiter) != 1:
-        raise ValueError(f"The delimiter must be one character, not {hints.delimiter!r}.")
+    if hints.delimiter is not None and not re.fullmatch(r"[\t !#-~]", hints.delimiter):
+        raise ValueError(
+            f"The delimiter must be one ASCII character, and no quote, not {hints.delimiter!r}."
+        )
     if hints.decimal not in (None, ".", ","):
         raise ValueError(f"The decimal mark must be '.' or ',', not {hints.decimal!r}.")
     try:
         return _read(path, drop, hints)
-    except (csv.Error, UnicodeError) as error:
+    except (csv.Error, UnicodeError, OverflowError) as error:
         raise ValueError(
-            f"{path} cannot be read as a table ({error}). Check its quotes and its encoding."
+            f"{path} cannot be read as a table ({error}). Check its quotes, cells and encoding."
         ) from error
 
 
@@ -43,7 +47,8 @@ def _read(path: Path, drop: Sequence[Column], hints: Hints) -> Floats:
     layout = find_layout(path, hints)
     kept = kept_columns(path, layout.names, drop)
     kept = sorted({*kept} - {*index_columns(path, layout, hints.index, kept)})
-    cells = [(line, j, row[j]) for line, row in layout.rows for j in kept if j < len(row)]
+    some = kept[:: len(kept) // HEAD_COLUMNS + 1]
+    cells = [(line, j, row[j]) for line, row in layout.rows for j in some if j < len(row)]
     notation = find_notation(path, cells, layout.delimiter, hints.decimal)
     values, empty = _numbers(_parse(path, layout, hints, notation.decimal), kept, notation)
     # Spreadsheets save empty rows and columns, and some programs end each line with a delimiter.
@@ -54,11 +59,12 @@ def _read(path: Path, drop: Sequence[Column], hints: Hints) -> Floats:
     X = values[np.ix_(rows, np.array(kept))]
     if not (finite := np.isfinite(X)).all():
         raise ValueError(_complaint(path, layout, hints, kept, ~finite))
-    undecided = hints.index is None and kept[0] == min(used) and len(kept) > 1
-    if undecided and len(X) >= SURE_RUN and (X[1:, 0] == X[:-1, 0] + 1).all():
+    counting = (X[1:] == X[:-1] + 1).all(axis=0)
+    if hints.index is None and len(X) >= SURE_RUN and counting.any() and not counting.all():
+        name = handle(layout.names, kept[counting.argmax()])
         raise ValueError(
-            f"{path}: column {handle(layout.names, kept[0])!r} counts the rows. Pass index=True "
-            "to leave it out, or index=False if it is a coordinate."
+            f"{path}: column {name!r} counts the rows. Leave it out with drop={[name]!r}, "
+            "or pass index=False if it is a coordinate."
         )
     return X
 
@@ -113,7 +119,7 @@ def _complaint(path: Path, layout: Layout, hints: Hints, kept: list[int], bad: A
     if is_number(cell) and any(mark in cell for mark in ".,"):
         return (
             f"{place}: {cell[:40]!r} is out of range, or does not match the file's decimal mark. "
-            "Save the numbers with one decimal mark, and without thousands separators."
+            "Use one mark throughout, and no thousands separators; for commas, pass decimal=','."
         )
     if whole.any():
         names = [handle(layout.names, kept[k]) for k in np.flatnonzero(whole)]
