@@ -31,6 +31,7 @@ _LAZY = {
 }
 
 __all__ = [
+    "MSVD",
     "Comparison",
     "Estimate",
     "PointwiseEstimate",
@@ -40,6 +41,7 @@ __all__ = [
     "datasets",
     "estimate",
     "estimate_pointwise",
+    "explore",
     "load",
     "local_geometry",
     "multiscale_svd",

@@ -20,17 +20,22 @@ def _block_distances(centers: Any, block: Any) -> Floats:
         from scipy.spatial.distance import cdist
 
         return cdist(dense(centers), block)
+    with np.errstate(over="ignore"):  # an absurdly far row is simply at infinity
+        return _sparse_distances(centers, block)
+
+
+def _sparse_distances(centers: Any, block: Any) -> Floats:
     squares, columns = block.power(2), block.tocsc()
     result = np.empty((centers.shape[0], block.shape[0]))
     for i in range(len(result)):
         center = dense(centers[[i]])[0]
         used = np.flatnonzero(center)
-        # Split by the centre's support; within it, a cell that is not stored differs by the centre.
+        # Split by the centre's support; within it, a zero differs by the centre's own value.
         inside = columns[:, used].tocsr()
         change = inside.copy()
-        change.data = (inside.data - center[used][inside.indices]) ** 2
-        inside.data = np.ones_like(inside.data)
-        absent = (1 - inside.toarray()) @ center[used] ** 2
+        change.data = (inside.data - center[used][inside.indices]) ** 2 * (inside.data != 0)
+        parts = slices(inside.shape[0], len(used))
+        absent = np.hstack([(inside[part].toarray() == 0) @ center[used] ** 2 for part in parts])
         result[i] = np.sqrt(squares @ (center == 0) + change.sum(axis=1) + absent)
     return result
 

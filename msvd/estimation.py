@@ -7,7 +7,13 @@ import numpy as np
 
 from msvd.blocks import Ints, Points, Seed, one_thread, take
 from msvd.denoising.cloud import denoise, extend
-from msvd.denoising.screening import Sample, draw_sample, first_occurrences, near_repeats
+from msvd.denoising.screening import (
+    Sample,
+    distinct_rows,
+    draw_sample,
+    first_occurrences,
+    near_repeats,
+)
 from msvd.metrics import Metric, as_points
 from msvd.options import Method, Options
 from msvd.results import Estimate, Profile
@@ -60,7 +66,7 @@ def estimate(
     options = Options(method, max_dimension, np.random.default_rng(random_state), n_jobs, progress)
     X = as_points(X, metric, progress=progress)
     first = first_occurrences(X, n_jobs=n_jobs, progress=progress)
-    rows = np.flatnonzero(first == np.arange(len(first)))
+    rows = distinct_rows(first)
     return _with_repeats(estimate_rows(X, options, rows), len(first) - len(rows))
 
 
@@ -78,7 +84,7 @@ def estimate_rows(X: Points, options: Options, rows: Ints) -> Estimate:
         twins = near_repeats(cloud.points)
         if not twins.any():
             return _in_data_units(report.estimate(cloud, options.max_dimension), sample)
-    distinct = np.sort(np.append(sample.rows, sample.rest)[: cloud.n][~twins])
+    distinct = np.sort(np.append(sample.rows, sample.rest)[: len(twins)][~twins])
     return _with_repeats(estimate_rows(X, options, distinct), int(twins.sum()))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from msvd.blocks import Ints, Points, Seed
 from msvd.denoising.landmarks import choose_landmarks
-from msvd.denoising.screening import draw_sample, first_occurrences
+from msvd.denoising.screening import distinct_rows, draw_sample, first_occurrences
 from msvd.estimation import estimate_rows
 from msvd.metrics import Metric, as_points
 from msvd.options import Method, Options
@@ -57,7 +57,7 @@ def estimate_pointwise(
         labels=np.zeros(n, dtype=np.intp),
         projection=np.zeros((n, 3)),
     )
-    rows = np.flatnonzero(first == np.arange(n))
+    rows = distinct_rows(first)
     if len(rows) > 1:
         strays = _fill(result, X, rows, options)
         # A far piece is estimated on its own, but keeps its place in the picture of the whole.

@@ -19,6 +19,7 @@ FEWEST_ROWS = 512  # however long the rows are
 MAX_NUMBERS = 2**27  # 1 GiB
 SIZES = (1e-140, 1e140)  # of a cloud whose squared lengths fit in a float
 TWIN = 6.0  # a jump between neighbours' distances that even a curve shows at only a fifth of points
+_SIFTED = 2**14  # rows that a tree clears of twins in a fraction of a second
 _PROBES, _MOST_TWINS = 24, 16
 _VOTERS = 9  # rows among which a central one is sought
 
@@ -81,6 +82,11 @@ def draw_sample(X: Points, rows: Ints, rng: np.random.Generator) -> Sample:
     return Sample(X, frame, points[~far] if far.any() else points, drawn[~far], drawn[far], rest)
 
 
+def distinct_rows(first: Ints) -> Ints:
+    """The rows that are their own first occurrence."""
+    return np.flatnonzero(first == np.arange(len(first)))
+
+
 def first_occurrences(X: Points, *, n_jobs: int | None = 1, progress: bool = False) -> Ints:
     """For each row, the first row that equals it.
 
@@ -102,11 +108,11 @@ def first_occurrences(X: Points, *, n_jobs: int | None = 1, progress: bool = Fal
 
 
 def near_repeats(points: Any) -> Bools:
-    """Which rows repeat an earlier one but for a jitter, if most rows have such a twin.
+    """Which of the first rows repeat an earlier one but for a jitter, if most rows have a twin.
 
     A ball of twins holds too few distinct points, and its rank would pass for a dimension.
     """
-    repeats = np.zeros(points.shape[0], dtype=bool)
+    repeats = np.zeros(min(points.shape[0], _SIFTED), dtype=bool)
     if len(repeats) < 4 * _MOST_TWINS:
         return repeats
     distance = neighbors(points, np.arange(_PROBES), _MOST_TWINS)[1][:, 1:]
@@ -121,7 +127,8 @@ def near_repeats(points: Any) -> Bools:
     reach = np.sqrt(max(inner, 1e-6 * outer) * outer)  # midway, on a logarithmic scale
     # A tree needs few coordinates, and a random projection keeps lengths roughly.
     axes = np.random.default_rng(0).standard_normal((points.shape[1], 16)) / 4
-    repeats[KDTree(points @ axes).query_pairs(reach, output_type="ndarray")[:, 1]] = True
+    tree = KDTree(points[:_SIFTED] @ axes)
+    repeats[tree.query_pairs(reach, output_type="ndarray")[:, 1]] = True
     return repeats
 
 

@@ -1,15 +1,13 @@
 """The tangent plane and the curvature of a cloud, at one point or at several."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse
 
 from msvd.balls import distances
-from msvd.blocks import Floats, Ints, Points, Seed, dense, map_rows, run, slices, take
+from msvd.blocks import Floats, Ints, Points, Seed, dense, run, take
+from msvd.denoising.screening import SIZES, distinct_rows, first_occurrences
 from msvd.estimation import estimate
 from msvd.geometry.checks import check_positive, check_rows
 from msvd.geometry.patch import Patch, patch_from
@@ -21,7 +19,6 @@ from msvd.results import Estimate, PointwiseEstimate
 Dimension: TypeAlias = int | Estimate | PointwiseEstimate | None
 
 MAX_DIMENSION = 40  # 861 terms, and some seconds for each ball
-SIZES = (1e-140, 1e140)  # of distances whose squares fit in a float
 _POINTS_PER_JOB = 4  # short jobs keep the progress bar and Ctrl-C prompt
 
 
@@ -110,12 +107,9 @@ def local_geometries(
     return _patches(X, points, dimension, radius, random_state, n_jobs, progress)
 
 
-def distinct_rows(X: Points, random_state: Seed) -> Ints:
+def shuffled_rows(X: Points, random_state: Seed) -> Ints:
     """The first of each set of equal rows, in random order."""
-    rng = np.random.default_rng(random_state)
-    odd = rng.integers(2**63, size=X.shape[1], dtype="u8") * 2 + 1
-    keys = np.concatenate(map_rows(partial(_hashes, odd), X))
-    return rng.permutation(np.sort(np.unique(keys, return_index=True)[1]))
+    return np.random.default_rng(random_state).permutation(distinct_rows(first_occurrences(X)))
 
 
 def dimensions(X: Points, dimension: Dimension, random_state: Seed, progress: bool) -> Ints:
@@ -138,15 +132,6 @@ def dimensions(X: Points, dimension: Dimension, random_state: Seed, progress: bo
     if k > X.shape[1]:
         raise ValueError(f"dimension={k} exceeds the {X.shape[1]} columns of X.")
     return np.broadcast_to(k, X.shape[0])
-
-
-def distances_from(X: Points, centers: Any) -> Floats:
-    """As `msvd.balls.distances`, in bounded memory even for dense centres in a sparse cloud."""
-    if not sparse.issparse(X):
-        return distances(X, centers)
-    support = int((centers != 0).sum(axis=1).max())
-    with np.errstate(over="ignore"):
-        return np.hstack([distances(X[part], centers) for part in slices(X.shape[0], support)])
 
 
 def fit_patch(
@@ -198,7 +183,7 @@ def _patches(
     progress: bool,
 ) -> list[Patch]:
     radius = None if radius is None else check_positive(radius, "radius")
-    k, rows = dimensions(X, dimension, random_state, progress), distinct_rows(X, random_state)
+    k, rows = dimensions(X, dimension, random_state, progress), shuffled_rows(X, random_state)
     starts = range(0, points.shape[0], _POINTS_PER_JOB)
     jobs = [(X, rows, k, take(points, slice(i, i + _POINTS_PER_JOB)), radius) for i in starts]
     batches = run(_batch, jobs, n_jobs=n_jobs, progress="patches" if progress else None)
@@ -208,14 +193,5 @@ def _patches(
 def _batch(X: Points, rows: Ints, k: Ints, points: Any, radius: float | None) -> list[Patch]:
     return [
         fit_patch(X, rows, distance, point, int(k[rows[distance.argmin()]]), radius)
-        for point, distance in zip(dense(points), distances_from(X, points)[:, rows], strict=True)
+        for point, distance in zip(dense(points), distances(X, points)[:, rows], strict=True)
     ]
-
-
-def _hashes(odd: NDArray[np.uint64], block: Any) -> NDArray[np.uint64]:
-    """Whole-number arithmetic on the bits, so that no offset or unit can round rows together."""
-    bits = ((block.data if sparse.issparse(block) else block) + 0.0).view("u8")  # -0.0 becomes 0.0
-    bits ^= bits >> 32  # round numbers differ in their top bits only, which products would lose
-    if sparse.issparse(block):
-        bits = sparse.csr_array((bits, block.indices, block.indptr), shape=block.shape)
-    return bits @ odd

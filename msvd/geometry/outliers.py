@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from msvd.balls import distances
 from msvd.blocks import Bools, Floats, Ints, Points, Seed, dense, one_thread, slices, take
 from msvd.geometry.checks import check_positive
 from msvd.geometry.local import (
     Dimension,
     NoPatch,
     dimensions,
-    distances_from,
-    distinct_rows,
     fit_patch,
+    shuffled_rows,
 )
 from msvd.geometry.patch import Patch
 from msvd.points import check_points
@@ -88,7 +88,7 @@ def find_outliers(
     """
     X = check_points(X)
     epsilon = None if epsilon is None else check_positive(epsilon, "epsilon", below=0.5)
-    k, rows = dimensions(X, dimension, random_state, progress), distinct_rows(X, random_state)
+    k, rows = dimensions(X, dimension, random_state, progress), shuffled_rows(X, random_state)
     with one_thread():
         patches = _cover(take(X, rows[:SAMPLE]), k[rows[:SAMPLE]], progress)
         parts = slices(X.shape[0], max(X.shape[1], len(patches)))
@@ -109,10 +109,10 @@ def _cover(sample: Points, k: Ints, progress: bool) -> list[Patch]:
         if covered[row]:
             continue
         # The row may be an outlier, but its nearest neighbour rarely is.
-        host = np.argsort(distances_from(sample, sample[[row]])[0])[:2][-1]
+        host = np.argsort(distances(sample, sample[[row]])[0])[:2][-1]
         if covered[host]:
             continue
-        distance = distances_from(sample, sample[[host]])[0]
+        distance = distances(sample, sample[[host]])[0]
         covered[host] = True
         try:
             patch = fit_patch(sample, rows, distance, dense(sample[[host]])[0], int(k[host]))
@@ -134,7 +134,7 @@ def _measure(patches: list[Patch], points: Floats) -> Floats:
     They are its distance from the patch that it lies deepest in, its least distance from the first
     few patches, and how far the first may be wrong.
     """
-    apart = distances_from(points, np.array([patch.center for patch in patches]))
+    apart = distances(points, np.array([patch.center for patch in patches]))
     residual, extent = np.array([(p.residual, p.surface.extent) for p in patches]).T[..., None]
     with np.errstate(over="ignore"):
         owners = np.argsort((apart / extent) ** 2 - (residual / extent) ** 2, axis=0)[:OPINIONS]

@@ -227,8 +227,9 @@ def _draw_curves(
 def _title(ax: Axes, title: str, caption: str) -> None:
     lines = wrap(caption, 56)
     ax.set_title(title, pad=6 + 10 * len(lines))
-    look = {"ha": "center", "va": "bottom", "fontsize": 8, "parse_math": False}
-    ax.annotate("\n".join(lines), (0.5, 1), (0, 3), "axes fraction", "offset points", **look)
+    if lines:
+        place = (0.5, 1), (0, 3), "axes fraction", "offset points"
+        ax.annotate("\n".join(lines), *place, ha="center", va="bottom", size=8, parse_math=False)
 
 
 def _mark_gap(ax: Axes, radii: Floats, leading: Floats, log: bool) -> bool:

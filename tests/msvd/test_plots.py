@@ -82,7 +82,8 @@ def test_log_axes_come_unasked_for_the_default_rule_and_for_crowded_scales(resul
 
 
 def test_only_a_real_gap_is_pointed_out(spectra, result):
-    assert not replace(result, dimension=1, good_scales=(0.6, 1)).plot(ax=new_axes()).texts
+    ax = replace(result, dimension=1, good_scales=(0.6, 1), reason="Why.").plot(ax=new_axes())
+    assert [text.get_text() for text in ax.texts] == ["Why."]
     denoised = replace(spectra, ssv=spectra.ssv[..., :2])
     arrow, _ = replace(result, spectra=denoised).plot(ax=new_axes()).texts
     assert arrow.xyann[1] == pytest.approx(0.05**2)

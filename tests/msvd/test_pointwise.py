@@ -16,7 +16,7 @@ def test_pieces_that_meet(dataset, n, sigma):
     assert np.mean((local.labels == 0) == (truth == 2)) >= 0.95
     assert np.mean(local.reliable) >= 0.9
     assert np.all(
-        (0 < local.good_scales[:, 0]) & (local.good_scales[:, 0] < local.good_scales[:, 1])
+        (local.good_scales[:, 0] > 0) & (local.good_scales[:, 0] < local.good_scales[:, 1])
     )
 
 
