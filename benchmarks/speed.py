@@ -22,6 +22,7 @@ from scipy import ndimage, sparse
 from sklearn.datasets import load_sample_image
 
 import msvd
+from benchmarks import require_peers
 from msvd import datasets
 
 
@@ -170,6 +171,7 @@ def main() -> None:
     if arguments.scaling:
         show(["Entry point", "20,000 x 100", "200,000 x 100", "Ratio"], scaling())
         return
+    require_peers()
     races = [partial(race, job) for job in JOBS if arguments.only in job.name]
     races += [start_up] * (not arguments.only)
     show(["Job", "Right", "Extra memory", "msvd", "Peer", "Times faster"], (run() for run in races))

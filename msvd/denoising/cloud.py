@@ -39,7 +39,8 @@ class Cloud:
     Attributes
     ----------
     points : ndarray or CSR array of shape (n, K)
-        The sample that `components` describes comes first.
+        The sample that `components` describes comes first. The columns are its principal
+        coordinates, unless `projection` has no basis.
     floor : Floor
         The rank and the noise in these coordinates.
     sigma : float
@@ -74,6 +75,12 @@ class Cloud:
     @property
     def variances(self) -> Floats:
         return self.components.variances[: self.rank]
+
+    def scores(self, count: int, n_rows: int) -> Floats:
+        """The first `count` principal coordinates of the first points."""
+        if self.projection.basis is None:
+            return self.components.scores(count, n_rows)
+        return self.points[:n_rows, :count]
 
 
 def denoise(sample: Sample) -> Cloud:
@@ -129,9 +136,9 @@ def _evened(sample: Sample, components: Components) -> Cloud | None:
     axes = even.axes(floor.rank)
     lengths = np.linalg.qr(axes * noise[:, None]).R
     basis = (axes / noise[:, None]) @ lengths.T
-    points = components.sample @ basis - components.mean @ basis
     variance = floor.variance * np.median(np.linalg.svdvals(lengths)) ** 2
     sigma = float(np.sqrt(floor.variance * np.mean(noise**2)))
+    final = principal_components(components.sample @ basis)
+    projection = Projection(sample.frame, basis @ final.axes(floor.rank), components.mean)
     floor = Floor(floor.rank, float(variance), clear=True)
-    projection = Projection(sample.frame, basis, components.mean)
-    return Cloud(points, principal_components(points), floor, sigma, projection)
+    return Cloud(final.scores(floor.rank), final, floor, sigma, projection)

@@ -24,7 +24,7 @@ SPIKE = 0.75  # of a direction's variance, left without the top 1% of points; a 
 FEW = 24  # so few coordinates may hide a shape of lower dimension behind an even spectrum
 ROOMY = 0.75  # of a Gaussian's volume dimension, as noise should reach
 LOPSIDED = 16  # signal directions to one of noise, beyond which a bulk is only a spectrum's tail
-_PROBES, _CANDIDATES = 64, 1024
+_PROBES, _CANDIDATES = 64, 600
 
 
 @dataclass(frozen=True)

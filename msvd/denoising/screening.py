@@ -20,7 +20,7 @@ MAX_NUMBERS = 2**27  # 1 GiB
 SIZES = (1e-140, 1e140)  # of a cloud whose squared lengths fit in a float
 TWIN = 6.0  # a jump between neighbours' distances that even a curve shows at only a fifth of points
 _SIFTED = 2**14  # rows that a tree clears of twins in a fraction of a second
-_PROBES, _MOST_TWINS = 24, 16
+_PROBES, _MOST_TWINS = 16, 16
 _VOTERS = 9  # rows among which a central one is sought
 
 

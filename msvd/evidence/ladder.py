@@ -18,6 +18,8 @@ SIZE_RANGE = (48, 320)  # limits on the size to which balls are thinned
 POINTS_PER_RUNG = 800  # shared among its balls, since evidence grows with their total
 BALLS_RANGE = (12, 96)  # on a rung
 MAX_BEND = 12  # beyond this k, a ball that a quadratic fit can use is most of the cloud
+HIGH = 7  # a volume dimension above which even a rough cloud has no step in the finest balls
+_SCOUTS = 40  # centres that are enough in high dimension, where balls differ little
 _FINE = 32  # neighbours that one search finds for all the finest rungs
 
 
@@ -49,11 +51,16 @@ def climb(Y: Any, most: int) -> list[Rung]:
     """
     n = Y.shape[0]
     centers = np.arange(min(BALLS_RANGE[1], n))
-    members, distance = neighbors(Y, centers, min(_FINE, n))
+    members, distance = neighbors(Y, centers[:_SCOUTS], min(_FINE, n))
+    # In high dimension a radius grows slowly with the count, so every other rung will do.
+    high = volume_dimension(distance[:, :VOLUME_SIZE]) > HIGH
+    if not high:
+        more = neighbors(Y, centers[_SCOUTS:], min(_FINE, n))
+        members, distance = np.vstack([members, more[0]]), np.vstack([distance, more[1]])
     largest = largest_size(distance, most)
     rungs = []
-    for count in counts(n, largest):
-        size, n_balls = min(count, largest), int(np.clip(POINTS_PER_RUNG // count, *BALLS_RANGE))
+    for count in counts(n, largest, stride=1 + int(high)):
+        size, n_balls = min(count, largest), max(POINTS_PER_RUNG // count, BALLS_RANGE[0])
         if count > largest:
             members, distance = neighbors(Y, centers[:n_balls], size, among=n * size // count)
         elif count > members.shape[1]:
@@ -68,7 +75,7 @@ def largest_size(distance: Floats, most: int) -> int:
     return int(np.clip(POINTS_PER_DIMENSION * rough, *SIZE_RANGE))
 
 
-def counts(n: int, largest: int) -> list[int]:
+def counts(n: int, largest: int, stride: int = 1) -> list[int]:
     """The count of each rung, from `SMALLEST` to n.
 
     >>> counts(300, largest=48)
@@ -76,7 +83,7 @@ def counts(n: int, largest: int) -> list[int]:
     """
     result = [min(SMALLEST, n)]
     while result[-1] < n:
-        count = round(result[-1] * GROWTH ** (1 + (result[-1] >= largest)))
+        count = round(result[-1] * GROWTH ** (stride + (result[-1] >= largest)))
         result.append(count if count * GROWTH < n else n)
     return result
 

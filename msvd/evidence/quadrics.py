@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from msvd.balls import squared_lengths
 from msvd.blocks import Floats
 
 THIN = 0.115  # the squared thickness, after whitening; a Gaussian has 0.5 and a cube 0.2
@@ -18,7 +19,7 @@ INDEPENDENT = 0.1  # the least squared singular value of unit gradients that add
 POINTS_PER_TERM = 4  # with fewer, a fit finds thin directions in anything
 MAX_TERMS = 600  # all quadrics in up to 33 variables, in a tenth of a second
 ENOUGH_POINTS = 2500
-_AMPLE = 16  # points for each term: more add nothing, and nor does a poorer family
+_AMPLE = 12  # points for each term: more add nothing, and nor does a poorer family
 _PROBES = 16  # points at which the normals are counted
 
 
@@ -66,10 +67,11 @@ def find_equations(scores: Floats, noise: Floats | float, limit: float = np.inf)
     >>> find_equations(sphere(k=20, n=200), noise=0).count
     1
     """
-    scores = scores[:ENOUGH_POINTS]
-    n, K = scores.shape
-    spread = np.sqrt(np.maximum(scores.var(axis=0) - noise, noise / 2))
-    z, share = (scores - scores.mean(axis=0)) / spread, noise / spread**2
+    x = np.ascontiguousarray(scores[:ENOUGH_POINTS].T)  # one coordinate to a row: quicker products
+    K, n = x.shape
+    x = x - x.mean(axis=1, keepdims=True)
+    spread = np.sqrt(np.maximum(squared_lengths(x) / n - noise, noise / 2))
+    z, share = x / spread[:, None], noise / spread**2
     axes = np.diag_indices(K)
     found = []
     if n >= 2 * (K + 1):
@@ -78,7 +80,7 @@ def find_equations(scores: Floats, noise: Floats | float, limit: float = np.inf)
     for pairs in np.triu_indices(K), axes:
         terms = K + len(pairs[0])
         if terms <= min(MAX_TERMS, n / POINTS_PER_TERM):
-            found.append(_count(_fit(z[: _AMPLE * terms + 200], share, pairs), spread, limit))
+            found.append(_count(_fit(z[:, : _AMPLE * terms + 200], share, pairs), spread, limit))
             if n >= _AMPLE * terms:
                 break
     best = max(found, key=lambda e: (e.count, e.sharp, -e.thickness), default=Equations())
@@ -93,26 +95,26 @@ def are_clumps(scores: Floats, noise: float) -> bool:
 
 def _fit(z: Floats, share: Floats, pairs: Any, mix: Floats | None = None) -> _Fit:
     """Fit f = b'z + sum of q z_i z_j over `pairs`; with `mix`, q is a multiple of that column."""
-    (n, K), (i, j) = z.shape, pairs
+    (K, n), (i, j) = z.shape, pairs
     scale = np.where(i == j, 0.5, np.sqrt(0.5))  # E|grad f|^2 is then |b|^2 + |q|^2
-    terms = z[:, i] * z[:, j] * scale
+    terms = z[i] * z[j] * scale[:, None]
     blur = (share[i] + share[j] + share[i] * share[j]) / 2  # what noise adds to a term's variance
     if mix is not None:
-        terms, blur = terms @ mix, blur @ mix**2
-    terms, blur = np.hstack([z, terms]), np.append(share, blur)
-    terms -= np.ones(n) @ terms / n
+        terms, blur = mix.T @ terms, blur @ mix**2
+    terms, blur = np.vstack([z, terms]), np.append(share, blur)
+    terms -= terms.mean(axis=1, keepdims=True)
     size = len(blur)
-    values, vectors = np.linalg.eigh(terms.T @ terms / (n - size) - np.diag(blur))
+    values, vectors = np.linalg.eigh(terms @ terms.T / (n - size) - np.diag(blur))
     values, vectors = values[values < THIN], vectors[:, values < THIN]
     choice = 0 if mix is not None else 1 / (1 - np.sqrt(size / n)) - 1
     variance = np.maximum(values + blur @ vectors**2, 0)
     error = 3 * np.sqrt(2 / n) * variance
     skewness = (
-        np.einsum("ij,ij,ij->j", *[terms @ vectors] * 3) / n / np.maximum(values, 1e-12) ** 1.5
+        np.einsum("ij,ij,ij->i", *[vectors.T @ terms] * 3) / n / np.maximum(values, 1e-12) ** 1.5
     )
     forms = np.zeros((len(values), K, K))
     forms[:, i, j] = (vectors[K:] if mix is None else mix @ vectors[K:]).T * scale
-    gradients = z[:_PROBES] @ (forms + forms.mT) + vectors[:K].T[:, None]
+    gradients = z[:, :_PROBES].T @ (forms + forms.mT) + vectors[:K].T[:, None]
     return _Fit(
         values,
         error,

@@ -59,11 +59,14 @@ def bends(scores: Floats) -> Floats:
     terms = quadratic_terms(k)
     # In this order the terms for each k come first, and coordinate k + 1 is the very next one.
     # One Cholesky factor therefore holds every residual on its diagonal.
-    i, j = np.nonzero(np.tri(width, dtype=bool))
     t = np.concatenate([np.ones((n_balls, 1, size)), np.sqrt(size) * scores.mT], axis=1)
-    design = t[:, np.append(i, width)] * t[:, np.append(j, 0)]
-    products = design @ design.mT / size + RIDGE * np.eye(len(i) + 1)
-    unexplained = np.linalg.cholesky(products)[:, terms, terms] ** 2
+    design = np.empty((n_balls, quadratic_terms(width - 1) + 1, size))
+    for i in range(width):
+        design[:, quadratic_terms(i - 1) : quadratic_terms(i)] = t[:, i : i + 1] * t[:, : i + 1]
+    design[:, -1] = t[:, -1]
+    products = design @ design.mT
+    products += RIDGE * size * np.eye(design.shape[1])
+    unexplained = np.linalg.cholesky(products)[:, terms, terms] ** 2 / size
     chance = digamma((size - terms) / 2) - digamma((size - k - 1) / 2)
     return chance - np.log(unexplained)
 

@@ -183,7 +183,7 @@ def _outlines(evidence: Evidence, candidate: Bools, cloud: Cloud) -> Bools:
     suspects = k[thin.any(axis=(0, 1)) & (quadratic_terms(k) <= min(MAX_TERMS, cloud.n / 2))]
     if suspects.size:
         top = suspects.max()
-        scores = cloud.components.scores(top + 1, max(3 * quadratic_terms(top), 500))
+        scores = cloud.scores(top + 1, max(3 * quadratic_terms(top), 500))
         scores = np.linalg.qr(scores - scores.mean(axis=0)).Q
         thin[..., :top] &= bends(scores[None])[0] < 2 * FLAT
     return thin

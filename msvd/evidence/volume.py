@@ -7,7 +7,7 @@ from msvd.blocks import TINY, Floats
 
 VOLUME_SIZE = 12  # the count at which growth is read: small, to see little of the edges
 _SIMULATED = 1500  # points in a null; growth depends on their number only through its logarithm
-_PROBES = 64
+_PROBES = 48
 
 
 def volume_dimension(distance: Floats) -> Floats:

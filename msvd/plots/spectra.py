@@ -149,7 +149,10 @@ def split(
     width: int, result: Estimate | None, dimension: int | None = None, rank: int | None = None
 ) -> list[tuple[str, str, slice]]:
     """The label, colour and indices of each kind of SSV."""
+    colors = dict(style.COLORS)
     if result is not None:
+        if rank is None and not result.sigma:  # with no floor, what lies past the rank never varies
+            colors["zero"] = colors.pop("noise")
         dimension = result.dimension if dimension is None else dimension
         rank = max(result.rank, dimension) if rank is None else rank
     if dimension is None:
@@ -161,7 +164,7 @@ def split(
     edges = [min(edge, width) for edge in (0, dimension, rank, width)]
     return [
         (f"{kind}: {ssv_span(start, stop)}", color, slice(start, stop))
-        for (kind, color), start, stop in zip(style.COLORS.items(), edges, edges[1:], strict=False)
+        for (kind, color), start, stop in zip(colors.items(), edges, edges[1:], strict=False)
     ]
 
 

@@ -166,7 +166,9 @@ def _refine(step: Finding, cloud: Cloud, rungs: list[Rung]) -> Finding:
 
 
 def _with_volume(finding: Finding, cloud: Cloud) -> Finding:
-    expected = flat_volume(cloud.variances[: finding.dimension], cloud.n)
+    expected: float = finding.dimension  # an upper bound, which often settles the matter
+    if finding.volume < GAUSSIAN * expected:
+        expected = flat_volume(cloud.variances[: finding.dimension], cloud.n)
     return replace(finding, filled=finding.volume / expected)
 
 
@@ -191,4 +193,4 @@ def _equations(cloud: Cloud, rungs: list[Rung], span: int, volume: float) -> Equ
     # A sample's own axes lean towards its noise, and carry more of it the weaker they are.
     n, D = cloud.components.sample.shape
     noise = cloud.noise * (1 + D / n * cloud.noise / cloud.variances[:span])
-    return find_equations(cloud.components.scores(span, ENOUGH_POINTS), noise, limit)
+    return find_equations(cloud.scores(span, ENOUGH_POINTS), noise, limit)

@@ -166,6 +166,25 @@ def test_a_million_points_are_thinned_but_a_rare_dimension_is_kept():
     assert list(labelled(ax)) == ["dimension 1 (3)", "dimension 2 (999,997)", "in doubt (1)"]
 
 
+def test_a_dimension_keeps_its_colour_and_doubt_darkens_it():
+    local = pointwise(2000)
+    both, alone = (
+        replace(local, dimension=dimension).plot(ax=new_axes())
+        for dimension in (local.dimension, np.full(2000, 2))
+    )
+    color = labelled(both)["dimension 2 (1,997)"].get_color()
+    assert labelled(alone)["dimension 2 (2,000)"].get_color() == color
+    dots, crosses = alone.collections
+    assert (crosses.get_facecolor()[0, :3] < 0.7 * dots.get_facecolor()[0, :3]).all()
+    assert crosses.get_sizes()[0] > 2 * dots.get_sizes()[0]
+
+
+def test_constant_columns_are_not_called_noise():
+    result = msvd.estimate(np.pad(msvd.datasets.sphere(2, n=300), [(0, 0), (0, 2)]))
+    kinds = [label for label in labelled(result.plot(ax=new_axes())) if "SSV" in label]
+    assert kinds == ["tangent: SSVs 1-2", "curvature: SSV 3", "zero: SSVs 4-5"]
+
+
 def test_bad_options_are_explained(spectra):
     with pytest.raises(ValueError, match="by must be one of"):
         pointwise(9).plot(by="colour")
