@@ -115,8 +115,9 @@ def flat_or_volume(finding: Finding, cloud: Cloud, rungs: list[Rung]) -> Finding
     """With no step and no equation: all directions if the cloud is flat, else the soft estimate."""
     finding = _with_volume(finding, cloud)
     curvature, equations = _curvature(finding, cloud), finding.equations
-    hinted = equations.count or (equations.possible > 1 and curvature > steps.FLAT / 2)
-    if _fills(finding) and curvature < BENT and not hinted:
+    hinted = equations.count or (equations.possible > 1 and curvature > steps.FLAT / 4)
+    straight = curvature < (BENT if finding.filled > EVEN else steps.FLAT)
+    if _fills(finding) and straight and not hinted:
         return _faint_sheets(finding, cloud, rungs)
     # The volume says roughly. A drop in the global spectrum near there, if any, says exactly.
     volume, drops = finding.volume, -np.diff(np.log(cloud.variances))
@@ -143,11 +144,17 @@ def _faint_sheets(flat: Finding, cloud: Cloud, rungs: list[Rung]) -> Finding:
 
 
 def _is_plausible(step: Finding, cloud: Cloud) -> bool:
-    """Reject a faint step far below the volume's dimension, and a late gap far above it."""
+    """Reject a late gap far above the volume's dimension, and a faint step on a slope of bends."""
     k = step.dimension
     if k > 2 * step.volume:
         return _fills(_with_volume(step, cloud))
-    return k == 1 or 2 * k > step.volume or step.height[:, k - 1].max() > steps.FIRM
+    if k == 1 or step.height[:, k - 1].max() > steps.FIRM:
+        return True
+    shown = step.height[:, k - 1] > steps.STEP
+    gradual = (
+        step.bend[shown, : k - 1].max() > steps.STEP > step.evidence.gap[0, shown, k - 1].max()
+    )
+    return 2 * k > step.volume and not gradual
 
 
 def _refine(step: Finding, cloud: Cloud, rungs: list[Rung]) -> Finding:
