@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm
+from matplotlib.colors import LogNorm, to_rgba_array
 from matplotlib.ticker import MaxNLocator
 
 from msvd.blocks import Ints
@@ -15,6 +15,13 @@ from msvd.results import PointwiseEstimate
 MOST_POINTS = 10_000  # more would only cover each other
 LEAST_OF_A_KIND = 50  # points kept of each dimension, so that thinning hides no rare one
 FLAT = 0.1  # a third axis shorter than this share of the first is not worth a 3-D view
+DARKER = (
+    0.55,
+    0.55,
+    0.55,
+    1,
+)  # of a doubtful point's colour, as a crowd of marks hides their shape
+CROSS = 14  # square points; a smaller cross looks like a dot
 VIEWS = ("dimension", "scales", "piece", "index")
 
 
@@ -33,8 +40,8 @@ def plot_pointwise(
     ----------
     local : PointwiseEstimate
     by : {"dimension", "scales", "piece", "index"}
-        Colour the points by dimension (crosses are doubtful), by their largest good scale or by
-        piece; or draw the dimension against the row's index.
+        Colour the points by dimension (dark crosses are doubtful), by their largest good scale or
+        by piece; or draw the dimension against the row's index.
     ax : Axes, optional
         Plain Axes show two principal axes, and those with ``projection="3d"`` show three. By
         default the shape of the cloud decides.
@@ -77,7 +84,10 @@ def _by_category(
     names, counts = np.unique(values, return_counts=True)
     common = np.sort(np.argsort(-counts, kind="stable")[: len(style.CATEGORIES)])
     palette = np.full(len(rows), style.NOISE)
-    for i, color in zip(common, style.CATEGORIES, strict=False):
+    slots = names[common] - (by == "dimension")  # so a dimension keeps its colour between plots
+    if np.ptp(slots) >= len(style.CATEGORIES):
+        slots = np.arange(len(common))
+    for i, color in zip(common, np.take(style.CATEGORIES, slots, mode="wrap"), strict=True):
         palette[values[rows] == names[i]] = color
         ax.plot([], [], "o", color=color, label=f"{by} {names[i]} ({counts[i]:,})")
     if others := len(values) - counts[common].sum():
@@ -85,7 +95,8 @@ def _by_category(
     sure = local.reliable[rows]
     scatter(*points[sure].T, c=palette[sure], linewidths=0)
     if doubtful := np.count_nonzero(~local.reliable):
-        scatter(*points[~sure].T, c=palette[~sure], marker="x", linewidths=0.5)
+        dark = to_rgba_array(palette[~sure]) * DARKER
+        scatter(*points[~sure].T, c=dark, s=CROSS, marker="x", linewidths=0.6)
         ax.plot([], [], "x", color=style.INK, label=f"in doubt ({doubtful:,})")
     style.legend(ax, loc="upper right", bbox_to_anchor=(0, 1) if ax.name == "3d" else None)
 
