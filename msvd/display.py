@@ -134,7 +134,10 @@ def _card(verdict: str, reason: str, facts: Facts, good: bool, plot: Callable[..
 
     with sheets.context("default"):
         figure = Figure(figsize=(5.6, 3.6), layout="constrained")
-        plot(ax=figure.add_subplot()).set_title("")
+        ax = plot(ax=figure.add_subplot())
+        ax.set_title("")  # the card's own text has the verdict and the reason
+        for caption in [text for text in ax.texts if text.get_gid() == "caption"]:
+            caption.remove()
         picture = base64.b64encode(style.png(figure)).decode()
     rows = "".join(
         f'<div><span style="opacity:0.7">{escape(name)}</span>&emsp;{escape(value)}</div>'

@@ -14,10 +14,12 @@ from msvd.denoising.screening import (
     first_occurrences,
     near_repeats,
 )
+from msvd.evidence.ladder import FINE
 from msvd.metrics import Metric, as_points
 from msvd.options import Method, Options
 from msvd.results import Estimate, Profile
-from msvd.rules import report
+from msvd.rules import auto, report
+from msvd.rules.verdict import MINORITY, mixed
 from msvd.spectra import Spectra
 
 
@@ -75,17 +77,30 @@ def estimate_rows(X: Points, options: Options, rows: Ints) -> Estimate:
     if len(rows) == 1:
         return _single_point(take(X, rows), options.method, repeated=X.shape[0] > 1)
     sample = draw_sample(X, rows, options.rng)
+    result = _estimate_sample(sample, options)
+    if len(sample.far) <= MINORITY * (len(sample.far) + len(sample.rows)):
+        return result
+    # So many far rows are no outliers but other pieces, too far off to be measured with these.
+    other = _estimate_sample(draw_sample(X, np.sort(sample.far), options.rng), options)
+    larger = result if len(sample.rows) >= len(sample.far) else other
+    if result.dimension != other.dimension:
+        larger = replace(larger, **vars(mixed(larger.dimension, result.dimension, other.dimension)))
+    return replace(larger, n_outliers=0)
+
+
+def _estimate_sample(sample: Sample, options: Options) -> Estimate:
     if options.method == "dissertation":
         from msvd.rules import dissertation
 
         return _in_data_units(dissertation.estimate(sample.points, **options.for_rule()), sample)
     cloud = extend(denoise(sample), sample, n_jobs=options.n_jobs, progress=options.progress)
     with one_thread():
-        twins = near_repeats(cloud.points)
+        rungs = auto.measure(cloud, options.max_dimension)
+        twins = near_repeats(cloud.points, [rung.distance for rung in rungs if rung.count <= FINE])
         if not twins.any():
-            return _in_data_units(report.estimate(cloud, options.max_dimension), sample)
+            return _in_data_units(report.estimate(cloud, rungs, options.max_dimension), sample)
     distinct = np.sort(np.append(sample.rows, sample.rest)[: len(twins)][~twins])
-    return _with_repeats(estimate_rows(X, options, distinct), int(twins.sum()))
+    return _with_repeats(estimate_rows(sample.X, options, distinct), int(twins.sum()))
 
 
 def _with_repeats(result: Estimate, count: int) -> Estimate:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from msvd.blocks import Floats, map_rows, one_thread, row_cost
 from msvd.denoising.components import Components, principal_components
-from msvd.denoising.noise import LEAST_BULK, Floor, find_floor
+from msvd.denoising.noise import CLIFF, LEAST_BULK, Floor, find_floor
 from msvd.denoising.screening import Frame, Sample
 
 WORKING_NUMBERS = 2**22  # 32 MB of coordinates: a million points in R^4, 400,000 in R^10
@@ -122,22 +122,24 @@ def _evened(sample: Sample, components: Components) -> Cloud | None:
 
     What the other columns cannot predict of a column is mostly its noise, as in factor analysis.
     """
-    n, D = components.sample.shape
-    if not 2 * LEAST_BULK <= len(components.variances) == D <= min(EVENED_WIDTH, n / 3):
+    n, rank = components.sample.shape[0], len(components.variances)
+    if not 2 * LEAST_BULK <= rank <= min(EVENED_WIDTH, n / 3) or components.wide:
         return None
-    noise = 1 / np.sqrt((components.vectors**2 / components.variances).sum(axis=1))
-    if noise.max() < UNEVEN_COLUMNS * noise.min():
+    precision = (components.vectors**2 / components.variances).sum(axis=1)
+    varies = (components.vectors**2).sum(axis=1) > 0.5
+    if components.has_null_space or precision.max() < UNEVEN_COLUMNS**2 * precision[varies].min():
         return None
-    even = principal_components(components.sample * (1 / noise))
+    noise = varies / np.sqrt(np.where(varies, precision, 1))
+    even = principal_components(components.sample * np.sqrt(precision))
     floor = find_floor(even)
-    if not floor.clear:
+    if not floor.clear or floor.variance > CLIFF:  # true noise now has a variance of about 1
         return None
     # Project in the evened space, and measure the result in the input's own lengths again.
     axes = even.axes(floor.rank)
     lengths = np.linalg.qr(axes * noise[:, None]).R
-    basis = (axes / noise[:, None]) @ lengths.T
+    basis = (axes * np.sqrt(precision)[:, None]) @ lengths.T
     variance = floor.variance * np.median(np.linalg.svdvals(lengths)) ** 2
-    sigma = float(np.sqrt(floor.variance * np.mean(noise**2)))
+    sigma = float(np.sqrt(floor.variance * np.mean(noise[varies] ** 2)))
     final = principal_components(components.sample @ basis)
     projection = Projection(sample.frame, basis @ final.axes(floor.rank), components.mean)
     floor = Floor(floor.rank, float(variance), clear=True)

@@ -34,9 +34,9 @@ class Components:
         return bool(self.sample.shape[1] >= self.sample.shape[0])
 
     @property
-    def columns(self) -> int:
-        """The number of columns that are not constant."""
-        return _varying(self.sample)
+    def has_null_space(self) -> bool:
+        """Whether the columns that vary obey an exact linear equation."""
+        return self.width < _varying(self.sample)
 
     def axes(self, count: int) -> Floats:
         """The first `count` principal directions, as the columns of a (D, count) array."""

@@ -20,10 +20,12 @@ ECHO = 0.12  # the correlation between neighbours' residuals above which they ar
 GAUSSIAN = 0.7  # of a Gaussian's Var |x|^2, as noise should reach
 BOUNDED = 0.3  # of the same: uniform noise and cubes have 0.4, a sphere 0
 FAINT = 8.0  # bounded noise, such as rounding, must lie this far below the weakest signal
+SHAPELESS = 0.8  # of the same, in a signal; noisy cubes stay below it
+DOMINANT = 2.5  # signal with this many times the variance of the rest is no mere derived column
 SPIKE = 0.75  # of a direction's variance, left without the top 1% of points; a Gaussian keeps 0.92
 FEW = 24  # so few coordinates may hide a shape of lower dimension behind an even spectrum
 ROOMY = 0.75  # of a Gaussian's volume dimension, as noise should reach
-LOPSIDED = 16  # signal directions to one of noise, beyond which a bulk is only a spectrum's tail
+LOPSIDED = 16  # signal directions to one of noise, beyond which a drop must be ever deeper
 _PROBES, _CANDIDATES = 64, 600
 
 
@@ -57,10 +59,24 @@ def find_floor(components: Components) -> Floor:
     for rank in _bulks(values, edge):
         signal = components.scores(rank, _CANDIDATES)
         kept = _without_spikes(signal, variance[rank])
-        if kept and _is_noise(components, signal) and not are_clumps(signal, variance[rank]):
-            clear = bool(values[kept - 1] >= CLIFF * values[kept])
-            return Floor(kept, float(variance[kept]), clear, bool(values[rank] <= edge[rank]))
+        if not kept or not _is_noise(components, signal) or are_clumps(signal, variance[rank]):
+            continue
+        drop = values[kept - 1] / values[kept]
+        doubtful = _is_one_gaussian(signal, values)
+        # Noise would fill every direction that the columns allow, and more than a handful.
+        if doubtful and (len(values) - rank < 2 * LEAST_BULK or components.has_null_space):
+            continue
+        clear = drop >= (FAINT if doubtful else CLIFF)
+        return Floor(kept, float(variance[kept]), bool(clear), bool(values[rank] <= edge[rank]))
     return Floor(len(values))
+
+
+def _is_one_gaussian(signal: Floats, values: Floats) -> bool:
+    """Whether the signal is as shapeless as the rest and hardly larger, like a column of sums."""
+    head, tail = np.split(values, [signal.shape[1]])
+    if head.sum() > DOMINANT * tail.sum():
+        return False
+    return bool(squared_lengths(signal / np.sqrt(head)).var() > 2 * len(head) * SHAPELESS)
 
 
 def _without_spikes(signal: Floats, variance: float) -> int:
@@ -78,7 +94,8 @@ def _bulks(values: Floats, edge: Floats) -> list[int]:
     drop = np.append(0, values[:-1] / values[1:])
     middle = values[rank + size // 2]
     level = (values <= UNEVEN * edge) & (np.cumsum(values[::-1])[::-1] <= 2 * size * middle)
-    cliff = (drop >= np.where(size < LEAST_BULK, CHASM / size, CLIFF)) & (rank <= LOPSIDED * size)
+    least = np.where(size < LEAST_BULK, CHASM / size, CLIFF)
+    cliff = drop >= least * np.maximum(rank / (LOPSIDED * size), 1) ** 2
     broad = (drop >= CHASM) | (drop >= 1.5 * CLIFF) & (size >= 2 * np.maximum(LEAST_BULK, rank))
     uneven = np.flatnonzero(cliff & level & broad)[-1:].tolist()
 
@@ -108,7 +125,8 @@ def _is_noise(components: Components, signal: Floats) -> bool:
     broad = len(tail) >= max(2 * rank, LOPSIDED) and spread >= BOUNDED
     faint = broad and head[-1] >= FAINT * tail.mean() and tail.sum() <= 2 * head.sum()
     gaussian = spread >= GAUSSIAN or components.wide
-    if not (gaussian or (faint and components.width == components.columns)):
+    negligible = head[-1] >= CHASM**2 * tail[0] and len(tail) < LEAST_BULK
+    if not (gaussian or negligible or (faint and not components.has_null_space)):
         return False
     if _echoes(signal, rest, len(tail)):
         return False

@@ -8,19 +8,21 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from msvd.balls import neighbors, squared_lengths
+from msvd.balls import squared_lengths
 from msvd.blocks import Bools, Floats, Ints, Points, dense, map_rows, row_cost, take
 
 FAR = 2.5  # times the distance within which nine rows in ten lie: 4 sigma for a 1-D Gaussian
-UNRESOLVABLE = 1e5  # times the lower quartile: beside such a distance, rounding hides local shape
+UNRESOLVABLE = 1e5  # times the distance that holds a twentieth: beyond, rounding hides shape
 SAMPLE_NUMBERS = 2**21  # what the global spectrum is read from, within the limits below
 SAMPLE_ROWS = (2048, 8192)  # more rows would sharpen the noise's edge by only a few percent
 FEWEST_ROWS = 512  # however long the rows are
 MAX_NUMBERS = 2**27  # 1 GiB
 SIZES = (1e-140, 1e140)  # of a cloud whose squared lengths fit in a float
-TWIN = 6.0  # a jump between neighbours' distances that even a curve shows at only a fifth of points
+# A jump between neighbours' distances, and a share of points that not even a curve has with one.
+TWINS = [(6, 0.6), (1000, 0.03)]
+_PIECE = 20  # rows: the fewest that are worth an estimate of their own
+_FEWEST_TWINS = 64  # rows
 _SIFTED = 2**14  # rows that a tree clears of twins in a fraction of a second
-_PROBES, _MOST_TWINS = 16, 16
 _VOTERS = 9  # rows among which a central one is sought
 
 
@@ -107,29 +109,33 @@ def first_occurrences(X: Points, *, n_jobs: int | None = 1, progress: bool = Fal
     return first
 
 
-def near_repeats(points: Any) -> Bools:
-    """Which of the first rows repeat an earlier one but for a jitter, if most rows have a twin.
+def near_repeats(points: Any, distances: list[Floats]) -> Bools:
+    """Which of the first rows repeat an earlier one but for a jitter, if that is common.
 
-    A ball of twins holds too few distinct points, and its rank would pass for a dimension.
+    A ball of twins holds too few distinct points, and its rank would pass for a dimension. Twins
+    show as a jump in the sorted `distances` from a few centres to their nearest points.
     """
     repeats = np.zeros(min(points.shape[0], _SIFTED), dtype=bool)
-    if len(repeats) < 4 * _MOST_TWINS:
-        return repeats
-    distance = neighbors(points, np.arange(_PROBES), _MOST_TWINS)[1][:, 1:]
-    jumps = distance[:, 1:] >= TWIN * distance[:, :-1]
-    twinned = jumps.any(axis=1)
-    if twinned.mean() < 0.6:
-        return repeats
-    from scipy.spatial import KDTree
+    reach = max(_twin_reach(distance[:, 1:], *sign) for distance in distances for sign in TWINS)
+    if reach and len(repeats) >= _FEWEST_TWINS:
+        from scipy.spatial import KDTree
 
-    last = jumps.shape[1] - jumps[:, ::-1].argmax(axis=1)
-    inner, outer = (np.median(distance[twinned, last[twinned] - back]) for back in (1, 0))
-    reach = np.sqrt(max(inner, 1e-6 * outer) * outer)  # midway, on a logarithmic scale
-    # A tree needs few coordinates, and a random projection keeps lengths roughly.
-    axes = np.random.default_rng(0).standard_normal((points.shape[1], 16)) / 4
-    tree = KDTree(points[:_SIFTED] @ axes)
-    repeats[tree.query_pairs(reach, output_type="ndarray")[:, 1]] = True
+        # A tree needs few coordinates, and a random projection keeps lengths roughly.
+        axes = np.random.default_rng(0).standard_normal((points.shape[1], 16)) / 4
+        tree = KDTree(points[:_SIFTED] @ axes)
+        repeats[tree.query_pairs(reach, output_type="ndarray")[:, 1]] = True
     return repeats
+
+
+def _twin_reach(distance: Floats, jump: float, share: float) -> float:
+    """The distance within which points are twins, or 0 if under a `share` show such a `jump`."""
+    jumps = distance[:, 1:] > jump * distance[:, :-1]
+    twinned = np.flatnonzero(jumps.any(axis=1))
+    if len(twinned) < max(3, share * len(distance)):
+        return 0.0
+    last = jumps.shape[1] - jumps[twinned, ::-1].argmax(axis=1)
+    inner, outer = np.median(distance[twinned, last - 1]), np.median(distance[twinned, last])
+    return float(np.sqrt(max(inner, 1e-6 * outer) * outer))  # midway, on a logarithmic scale
 
 
 def central_frame(points: Any) -> Frame:
@@ -140,7 +146,8 @@ def central_frame(points: Any) -> Frame:
         for i in range(voters.shape[0])
     ]
     spread = np.median(spans, axis=1)
-    best = int(np.argmin(spread))
+    stored = np.diff(voters.indptr) if sparse.issparse(voters) else 1  # the origin fills every row
+    best = int(np.argmin(spread * stored))
     size = spread[best] or 1.0
     if not SIZES[0] < size < SIZES[1]:
         raise ValueError(
@@ -153,8 +160,9 @@ def are_far(framed: Any) -> Bools:
     """Which rows lie far beyond the rest, in a central frame."""
     with np.errstate(over="ignore"):
         length = np.sqrt(squared_lengths(framed))
-    quartile, most = np.sort(length)[np.ceil(np.multiply([0.25, 0.9], len(length) - 1)).astype(int)]
-    return length > min(FAR * most, UNRESOLVABLE * quartile)
+    n = len(length)
+    near, most = np.sort(length)[[min(max(n // 20, _PIECE), n - 1), int(np.ceil(0.9 * (n - 1)))]]
+    return length > min(FAR * most, UNRESOLVABLE * near)
 
 
 def _project(direction: Floats, block: Any) -> Floats:

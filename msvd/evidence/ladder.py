@@ -20,7 +20,7 @@ BALLS_RANGE = (12, 96)  # on a rung
 MAX_BEND = 12  # beyond this k, a ball that a quadratic fit can use is most of the cloud
 HIGH = 7  # a volume dimension above which even a rough cloud has no step in the finest balls
 _SCOUTS = 40  # centres that are enough in high dimension, where balls differ little
-_FINE = 32  # neighbours that one search finds for all the finest rungs
+FINE = 32  # neighbours that one search finds for all the finest rungs
 
 
 @dataclass(frozen=True)
@@ -51,11 +51,11 @@ def climb(Y: Any, most: int) -> list[Rung]:
     """
     n = Y.shape[0]
     centers = np.arange(min(BALLS_RANGE[1], n))
-    members, distance = neighbors(Y, centers[:_SCOUTS], min(_FINE, n))
+    members, distance = neighbors(Y, centers[:_SCOUTS], min(FINE, n))
     # In high dimension a radius grows slowly with the count, so every other rung will do.
     high = volume_dimension(distance[:, :VOLUME_SIZE]) > HIGH
     if not high:
-        more = neighbors(Y, centers[_SCOUTS:], min(_FINE, n))
+        more = neighbors(Y, centers[_SCOUTS:], min(FINE, n))
         members, distance = np.vstack([members, more[0]]), np.vstack([distance, more[1]])
     largest = largest_size(distance, most)
     rungs = []

@@ -128,15 +128,14 @@ def _count(fit: _Fit, spread: Floats, limit: float) -> Equations:
     ball = 1 / (len(spread) + 4)  # the thinness of a solid ball, the least of any convex body
     slope = np.mean(np.sum((fit.gradients / spread) ** 2, axis=2), axis=1)
     thickness = np.maximum(fit.thinness, 0) / slope
-    possible = (thickness < limit) & (
-        (fit.thinness < ball / 3 + fit.error) | (fit.skewness < SKEWED)
-    )
+    hint = (thickness < limit) & (fit.highest < 2 * THIN)
+    possible = hint & ((fit.thinness < ball / 3 + fit.error) | (fit.skewness < SKEWED))
     obeyed = possible & (fit.highest < THIN)
     count = _normals(fit.gradients[obeyed])
     sharp = count > 0 and np.sum(obeyed & (fit.highest < ball / 2)) >= count
     typical = float(np.sqrt(np.median(thickness[obeyed]))) if count else 0.0
     # One skewed equation is the rim of a solid ball, but several are a sign of curvature.
-    hinted = _normals(fit.gradients[thickness < limit])
+    hinted = _normals(fit.gradients[hint])
     return Equations(count, bool(sharp), hinted if hinted > 1 else int(possible.any()), typical)
 
 

@@ -27,6 +27,7 @@ EDGE = 1.7  # a ball at the edge of a solid is flattened in one direction, by up
 VOLUME_SHARE = 0.85  # volume growth overstates a smooth manifold's dimension by less than this
 JUMP = 1.25  # between successive distances in a large ball: it has reached another clump
 TIE = 1.04  # two distances this close are equal but for curvature
+GRID_LINE = 7  # points in a row, so that one spacing may be four times another
 GRID_DIMENSION = 6  # in higher dimension random points tie too, and grids are too large
 SATURATED = 3.0  # an SSV within this factor of the global one shows the cloud's whole width
 NOISY = 2.5  # an SSV within this factor of the noise variance may be noise
@@ -82,7 +83,7 @@ def gather(rungs: list[Rung], groups: list[Ints], cloud: Cloud) -> Evidence:
     fine = min(int(np.searchsorted(sizes, VOLUME_SIZE)), len(rungs) - 1)
     volume = volume_dimension(rungs[fine].distance[groups[fine]])
     # On a grid with unequal spacings, the smallest balls hold only its densest lines or planes.
-    needed = np.minimum(POINTS_PER_DIMENSION * np.arange(1, pooled.shape[-1] + 1), cloud.n / 8)
+    needed = np.minimum(GRID_LINE * np.arange(1, pooled.shape[-1] + 1) ** 2, cloud.n / 8)
     on_grid = _is_regular(rungs[0], groups[0]) & (volume < GRID_DIMENSION)
     pooled[:2] *= ~(on_grid[:, None, None] & (counts[:, None] <= needed))
     # Noise speeds the growth too, so count only the free directions that stand above it.

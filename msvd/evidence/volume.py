@@ -7,6 +7,7 @@ from msvd.blocks import TINY, Floats
 
 VOLUME_SIZE = 12  # the count at which growth is read: small, to see little of the edges
 _SIMULATED = 1500  # points in a null; growth depends on their number only through its logarithm
+_MOST_SHORTFALL = 2.0  # twice that of a curve
 _PROBES = 48
 
 
@@ -19,6 +20,8 @@ def volume_dimension(distance: Floats) -> Floats:
     """
     logs = np.log(np.maximum(distance[..., 1:], TINY))
     shortfall = (logs[..., -1:] - logs[..., :-1]).sum(axis=-1) / max(logs.shape[-1] - 1, 1)
+    # A stray twin would otherwise outweigh all the other balls.
+    shortfall = np.minimum(shortfall, _MOST_SHORTFALL)
     return 1 / np.maximum(shortfall.mean(axis=-1), 1e-3)
 
 

@@ -232,7 +232,8 @@ def _title(ax: Axes, title: str, caption: str) -> None:
     ax.set_title(title, pad=6 + 10 * len(lines))
     if lines:
         place = (0.5, 1), (0, 3), "axes fraction", "offset points"
-        ax.annotate("\n".join(lines), *place, ha="center", va="bottom", size=8, parse_math=False)
+        text = ax.annotate("\n".join(lines), *place, gid="caption", parse_math=False)
+        text.set(ha="center", va="bottom", size=8)
 
 
 def _mark_gap(ax: Axes, radii: Floats, leading: Floats, log: bool) -> bool:

@@ -146,6 +146,8 @@ def _faint_sheets(flat: Finding, cloud: Cloud, rungs: list[Rung]) -> Finding:
 def _is_plausible(step: Finding, cloud: Cloud) -> bool:
     """Reject a late gap far above the volume's dimension, and a faint step on a slope of bends."""
     k = step.dimension
+    if step.volume > cloud.n:  # all points are equally far apart, and a ball's axes are arbitrary
+        return False
     if k > 2 * step.volume:
         return _fills(_with_volume(step, cloud))
     if k == 1 or step.height[:, k - 1].max() > steps.FIRM:
@@ -192,7 +194,7 @@ def _curvature(finding: Finding, cloud: Cloud) -> float:
 
 def _equations(cloud: Cloud, rungs: list[Rung], span: int, volume: float) -> Equations:
     """The equations among the first `span` coordinates that are thin beside a small ball."""
-    if span >= MAX_TERMS / 2:
+    if span >= min(MAX_TERMS, 8 * volume):  # equations could not account for so many directions
         return Equations()
     small = next((rung for rung in rungs if rung.size >= 3 * volume), rungs[-1])
     # A quarter, since a Gaussian clump is itself half as thick along its radius as across.

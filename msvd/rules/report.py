@@ -16,12 +16,11 @@ from msvd.spectra import Spectra
 MARGIN = 1.1  # how far a range of good scales reaches beyond a rung that has no neighbour
 
 
-def estimate(cloud: Cloud, max_dimension: int | None) -> Estimate:
+def estimate(cloud: Cloud, rungs: list[Rung], max_dimension: int | None) -> Estimate:
     """The default rule's result, in the cloud's own units."""
-    rungs = auto.measure(cloud, max_dimension)
     finding = auto.decide(cloud, rungs)
     spectra = _spectra(cloud, rungs)
-    low, high = without_noise(_first_run(_good(finding, rungs, cloud), spectra.radii), cloud)
+    low, high = without_noise(_longest_run(_good(finding, rungs, cloud), spectra.radii), cloud)
     return Estimate(
         **vars(judge(finding, cloud, rungs, max_dimension)),
         sigma=cloud.sigma or None,
@@ -55,12 +54,14 @@ def _good(finding: auto.Finding, rungs: list[Rung], cloud: Cloud) -> Bools:
     return largest if finding.basis == "equations" and largest.any() else ample
 
 
-def _first_run(good: Bools, radii: Floats) -> Floats:
-    """The ends of the first run of good radii, halfway to their neighbours."""
-    first = int(np.argmax(good))
-    after = first + int(np.argmin(np.append(good[first:], False)))
+def _longest_run(good: Bools, radii: Floats) -> Floats:
+    """The ends of the longest run of good radii, halfway to their neighbours."""
+    padded = np.pad(good, 1)
+    padded[1:-1] |= padded[:-2] & padded[2:]  # a single dip is chance
+    starts, stops = np.flatnonzero(np.diff(padded)).reshape(-1, 2).T
+    run = np.argmax(stops - starts)
     edges = np.sqrt(np.append(radii[0] / MARGIN, radii) * np.append(radii, radii[-1] * MARGIN))
-    return edges[[first, after]]
+    return edges[[starts[run], stops[run]]]
 
 
 def _profile(finding: auto.Finding, cloud: Cloud, rungs: list[Rung], radii: Floats) -> Profile:

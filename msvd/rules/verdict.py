@@ -1,6 +1,8 @@
 """How far to trust what the default rule found, and why."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from msvd.rules.auto import EVEN, Finding, decide
 FEWEST = 20  # points; with fewer even a curve may be chance
 MINORITY = 0.15  # the least share of centres that counts as a piece
 PURE = np.log(20)  # a step that single balls show beyond doubt
+SHARED = 0.7  # of the balls at some scale must show a step that speaks for the whole cloud
 NARROW = 32  # times the noise variance: a direction under six sigma wide may be unresolved coils
 
 
@@ -28,8 +31,8 @@ class Verdict:
 
 def judge(finding: Finding, cloud: Cloud, rungs: list[Rung], max_dimension: int | None) -> Verdict:
     """Weigh a finding; mixed pieces, too few points and the user's bound overrule its own basis."""
-    weigh = {
-        "step": _step,
+    weigh: dict[str, Callable[[Finding, Cloud], Verdict]] = {
+        "step": partial(_step, rungs=rungs),
         "equations": _equations,
         "flat": _flat,
         "sheets": _sheets,
@@ -49,7 +52,7 @@ def judge(finding: Finding, cloud: Cloud, rungs: list[Rung], max_dimension: int 
     return verdict
 
 
-def _step(finding: Finding, cloud: Cloud) -> Verdict:
+def _step(finding: Finding, cloud: Cloud, rungs: list[Rung]) -> Verdict:
     k, evidence = finding.dimension, finding.evidence
     own, lower = finding.height[:, k - 1], finding.height[:, k - 2] * (k > 1)
     shown, best = np.flatnonzero(own > steps.STEP), int(np.argmax(own))
@@ -65,11 +68,16 @@ def _step(finding: Finding, cloud: Cloud) -> Verdict:
         return _doubt(k, k - 1, k, f"{claim}, but {k - 1} has some support too")
     if finding.bend[early, : k - 1].max(initial=0) > steps.STEP > gap[early].max():
         return _doubt(k, k // 2, higher, f"{claim}, but lower dimensions have some support too")
-    if own.max() < (steps.FIRM if len(shown) > 1 else steps.CLEAR) or shown[-1] == 0:
+    brief = shown[-1] <= 2 * evidence.on_grid[0] and cloud.n > 4 * FEWEST
+    if brief or own.max() < (steps.FIRM if len(shown) > 1 else steps.CLEAR):
         faint = f"{claim}, but too faintly or briefly to be sure"
         return (
             _doubt(k, k - 1, k, faint) if finding.volume < k - 0.3 else _doubt(k, k, higher, faint)
         )
+    each = [steps.heights(rungs[j].gap, rungs[j].bend)[:, k - 1] for j in shown]
+    if max(np.mean(height > 2 * steps.FLAT) for height in each) < SHARED:
+        pieces = "so there may be pieces of different dimension"
+        return _doubt(k, k, higher, f"{claim}, but only in places, {pieces}")
     late = steps.coarseness(evidence)[shown[0], k - 1] > 2
     if late and not cloud.noise and finding.volume > k + 0.6 and gap.max() < PURE:
         return _doubt(k, k, higher, f"{claim}, but what finer balls show may be more than noise")
@@ -97,7 +105,7 @@ def _equations(finding: Finding, cloud: Cloud) -> Verdict:
 def _flat(finding: Finding, cloud: Cloud) -> Verdict:
     K = cloud.rank
     claim = f"The data fill their space{' above the noise' * bool(cloud.noise)}"
-    claim += f": all {K} directions are free of gaps and bends" if K > 1 else ", which is a line"
+    claim += f": no ball shows a gap or bend in {K} directions" if K > 1 else ", which is a line"
     if cloud.noise and not cloud.floor.clear:
         return _fading(K, claim, cloud)
     faint = (finding.height > 2 * steps.FLAT) | (finding.evidence.height[0] > steps.FIRM)
@@ -136,10 +144,14 @@ def _pieces(finding: Finding, cloud: Cloud, rungs: list[Rung]) -> Verdict | None
     one, other = (decide(cloud, rungs, side).dimension for side in sides)
     if one == other:
         return None
+    return mixed(one if sides[0].sum() > sides[1].sum() else other, one, other)
+
+
+def mixed(k: int, one: int, other: int) -> Verdict:
+    """The verdict on pieces of dimension `one` and `other`, of which the larger has `k`."""
     low, high = sorted([one, other])
     reason = f"The cloud has pieces of different dimension, {low} and {high} among them"
-    larger = one if sides[0].sum() > sides[1].sum() else other
-    return _doubt(larger, low, high, f"{reason}: use estimate_pointwise")
+    return _doubt(k, low, high, f"{reason}: use estimate_pointwise")
 
 
 def _split(rungs: list[Rung], most: int) -> Bools | None:

@@ -65,3 +65,27 @@ def test_noise_need_not_be_even_or_gaussian(shape, name):
     result = msvd.estimate(shape(7, n=1500, D=80) + noise)
     assert result.dimension == 7
     assert result.sigma == pytest.approx(noise.std(), rel=0.15)
+
+
+def test_a_column_of_sums_is_no_signal_above_noise():
+    X = np.random.default_rng(0).standard_normal((1000, 10))
+    assert msvd.estimate(np.column_stack([X, X.sum(axis=1)])).dimension == 10
+
+
+def test_a_derived_column_that_was_rounded_adds_no_dimension():
+    X = np.random.default_rng(0).standard_normal((1000, 9))
+    assert msvd.estimate(np.column_stack([X, X.mean(axis=1)]).round(3)).dimension == 9
+
+
+def test_one_spare_coordinate_of_faint_noise_is_enough():
+    assert msvd.estimate(datasets.sphere(20, n=2000, D=22, sigma=0.001)).dimension == 20
+
+
+def test_constant_columns_do_not_hide_uneven_noise():
+    rng = np.random.default_rng(0)
+    X = datasets.cube(5, n=1500, D=40) + 0.02 * rng.normal(size=(1500, 40)) * rng.lognormal(
+        0, 0.7, 40
+    )
+    plain, padded = msvd.estimate(X), msvd.estimate(np.pad(X, [(0, 0), (3, 0)]))
+    assert (plain.dimension, plain.rank) == (padded.dimension, padded.rank) == (5, 5)
+    assert padded.sigma == pytest.approx(plain.sigma)

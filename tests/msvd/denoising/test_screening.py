@@ -39,3 +39,16 @@ def test_jittered_repeats_count_as_repeats(jitter):
 def test_lengths_that_cannot_be_squared_are_refused(size):
     with pytest.raises(ValueError, match="Rescale X"):
         msvd.estimate(size * datasets.circle(50))
+
+
+def test_a_few_rows_repeated_through_float32_count_as_repeats():
+    X = datasets.sphere(3, n=500, D=12)
+    result = msvd.estimate(np.vstack([X, X[:60].astype("float32")]))
+    assert (result.dimension, result.reliable, result.n_duplicates) == (3, True, 60)
+
+
+def test_a_piece_too_far_to_measure_with_the_rest_is_no_outlier():
+    X = np.vstack([datasets.sphere(5, n=1000), datasets.sphere(2, n=400, D=6) + 1e8])
+    result = msvd.estimate(X)
+    assert (result.dimension, result.interval, result.n_outliers) == (5, (2, 5), 0)
+    assert "pieces" in result.reason

@@ -28,6 +28,11 @@ def torus_mesh():
     return np.column_stack([(2 + np.cos(v)) * np.cos(u), (2 + np.cos(v)) * np.sin(u), np.sin(v)])
 
 
+def coil():
+    angle = np.linspace(0, 60 * np.pi, 5000)  # its turns are five times as far apart as its points
+    return np.column_stack([np.cos(angle), np.sin(angle), angle / 30])
+
+
 SHAPES = {
     "a sparse, noisy staircase": (lambda: datasets.meyer_staircase(250, sigma=0.05), 1),
     "a noisy S shape": (lambda: datasets.s_shape(500, D=100, sigma=0.1), 2),
@@ -39,6 +44,7 @@ SHAPES = {
     "clumps": (lambda: make_blobs(1500, 10, centers=4, random_state=0)[0], 10),
     "a mesh on a torus": (torus_mesh, 2),
     "a grid with unequal spacings": (lambda: grid(range(60), range(0, 60, 3)), 2),
+    "an evenly spaced coil": (coil, 1),
     "a circle in noise of unknown size": (lambda: datasets.circle(20_000, sigma=0.03), 1),
 }
 
@@ -57,6 +63,12 @@ def waves(k):
 DOUBTS = {
     "too few points": (lambda: datasets.ball(50, n=64, D=3072), 50),
     "pieces of different dimension": (lambda: datasets.sphere_with_segment(D=20), 1),
+    "only in places": (
+        lambda: np.vstack(
+            [datasets.cube(3), datasets.cube(3, 800, random_state=1) * [1, 1, 0] + [0, 0, 0.5]]
+        ),
+        3,
+    ),
     "lost in the noise": (lambda: datasets.sphere(9, n=100, D=100, sigma=0.17), 9),
     "No scale shows a clean gap": (lambda: waves(16), 16),
     "may be more than noise": (lambda: datasets.circle(5000) * rng.uniform(0.78, 1, (5000, 1)), 2),
