@@ -52,14 +52,16 @@ def climb(Y: Any, most: int) -> list[Rung]:
     n = Y.shape[0]
     centers = np.arange(min(BALLS_RANGE[1], n))
     members, distance = neighbors(Y, centers[:_SCOUTS], min(FINE, n))
-    # In high dimension a radius grows slowly with the count, so every other rung will do.
+    # In high dimension a radius grows slowly with the count, so every other rung will do,
+    # and the finest ball can test no dimension that is in question.
     high = volume_dimension(distance[:, :VOLUME_SIZE]) > HIGH
     if not high:
         more = neighbors(Y, centers[_SCOUTS:], min(FINE, n))
         members, distance = np.vstack([members, more[0]]), np.vstack([distance, more[1]])
     largest = largest_size(distance, most)
     rungs = []
-    for count in counts(n, largest, stride=1 + int(high)):
+    ladder = counts(n, largest, stride=1 + int(high))
+    for count in ladder[1:] if high and n > FINE else ladder:
         size, n_balls = min(count, largest), max(POINTS_PER_RUNG // count, BALLS_RANGE[0])
         if count > largest:
             members, distance = neighbors(Y, centers[:n_balls], size, among=n * size // count)

@@ -19,7 +19,7 @@ INDEPENDENT = 0.1  # the least squared singular value of unit gradients that add
 POINTS_PER_TERM = 4  # with fewer, a fit finds thin directions in anything
 MAX_TERMS = 600  # all quadrics in up to 33 variables, in a tenth of a second
 ENOUGH_POINTS = 2500
-_AMPLE = 12  # points for each term: more add nothing, and nor does a poorer family
+_AMPLE = 10  # points for each term: more add nothing, and nor does a poorer family
 _PROBES = 16  # points at which the normals are counted
 
 
