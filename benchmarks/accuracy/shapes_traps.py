@@ -33,6 +33,8 @@ ACTIVATIONS = {"tanh": np.tanh, "ReLU": partial(np.maximum, 0), "sine": np.sin}
 def shapes() -> Iterator[Case]:
     for name, k, n in product(FLAT, (3, 10, 20), (300, 2000)):
         yield Case(f"{name} k={k} n={n}", k, partial(_flat, name, n, k))
+    for k in 8, 12, 20, 30:
+        yield Case(f"ball k={k} n=20000", k, partial(_flat, "ball", 20_000, k))
     for name, shape, k in product(NOISE, (datasets.cube, datasets.sphere), (2, 5, 9, 20)):
         yield Case(f"{shape.__name__} k={k}, {name} noise", k, partial(_noisy, name, shape, k))
     for name, k in product(ACTIVATIONS, (3, 6, 10, 14, 20)):

@@ -168,7 +168,9 @@ def _split(rungs: list[Rung], most: int) -> Bools | None:
         piece = lasting[j : j + 2, :, i].any(axis=0)
         sides = np.array([piece, measured & ~piece])
         if sides.sum(axis=1).min() >= max(3, MINORITY * measured.sum()):
-            absent = np.nanmean(height[j : j + 4, sides[1], i]) < 1.5 * steps.FLAT
+            others = height[: j + 4, sides[1], i]
+            # Where two sheets cross, the very finest balls still see only one of them.
+            absent = np.nanmean(others[j:]) < 1.5 * steps.FLAT and others[0].mean() < steps.STEP
             if absent and height[j : j + 2, piece, i].mean() > PURE:
                 return sides
     return None
