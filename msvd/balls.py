@@ -45,14 +45,6 @@ def squared_lengths(Y: Any) -> Floats:
     return Y.power(2).sum(axis=1) if sparse.issparse(Y) else np.einsum("ij,ij->i", Y, Y)
 
 
-def squared_distances(A: Any, B: Any) -> Floats:
-    """|a - b|^2 for all pairs of rows, by one matrix product: fast, for centred data only."""
-    result = dense((-2 * A) @ B.T)
-    result += squared_lengths(B)
-    result += squared_lengths(A)[:, None]
-    return np.maximum(result, 0, out=result)
-
-
 def neighbors(Y: Any, centers: Ints, size: int, among: int | None = None) -> tuple[Ints, Floats]:
     """The `size` rows of centred data nearest to the rows `centers`, and their distances.
 

@@ -7,7 +7,6 @@ import numpy as np
 from msvd.balls import neighbors, squared_lengths
 from msvd.blocks import TINY, Floats, dense
 from msvd.denoising.components import Components
-from msvd.evidence.quadrics import are_clumps
 from msvd.evidence.volume import flat_volume, volume_of
 from theory.random_matrices import noise_edge
 
@@ -19,13 +18,15 @@ UNEVEN = 4.0  # noise of uneven size may spread this far beyond the Marchenko-Pa
 ECHO = 0.12  # the correlation between neighbours' residuals above which they are structure
 GAUSSIAN = 0.7  # of a Gaussian's Var |x|^2, as noise should reach
 BOUNDED = 0.3  # of the same: uniform noise and cubes have 0.4, a sphere 0
-FAINT = 8.0  # bounded noise, such as rounding, must lie this far below the weakest signal
 SHAPELESS = 0.8  # of the same, in a signal; noisy cubes stay below it
+FAINT = 8.0  # doubtful noise, such as rounding, must lie this far below the weakest signal
 DOMINANT = 2.5  # signal with this many times the variance of the rest is no mere derived column
 SPIKE = 0.75  # of a direction's variance, left without the top 1% of points; a Gaussian keeps 0.92
 FEW = 24  # so few coordinates may hide a shape of lower dimension behind an even spectrum
 ROOMY = 0.75  # of a Gaussian's volume dimension, as noise should reach
 LOPSIDED = 16  # signal directions to one of noise, beyond which a drop must be ever deeper
+WIDER = 1.6  # times the radius: even a curve then has this many times the points
+_CLUMPS = 32  # the most that are looked for
 _PROBES, _CANDIDATES = 64, 600
 
 
@@ -59,7 +60,7 @@ def find_floor(components: Components) -> Floor:
     for rank in _bulks(values, edge):
         signal = components.scores(rank, _CANDIDATES)
         kept = _without_spikes(signal, variance[rank])
-        if not kept or not _is_noise(components, signal) or are_clumps(signal, variance[rank]):
+        if not kept or not _is_noise(components, signal) or _are_clumps(signal, variance[rank]):
             continue
         drop = values[kept - 1] / values[kept]
         doubtful = _is_one_gaussian(signal, values)
@@ -77,6 +78,15 @@ def _is_one_gaussian(signal: Floats, values: Floats) -> bool:
     if head.sum() > DOMINANT * tail.sum():
         return False
     return bool(squared_lengths(signal / np.sqrt(head)).var() > 2 * len(head) * SHAPELESS)
+
+
+def _are_clumps(signal: Floats, variance: float) -> bool:
+    """Whether the points sit at a few places: a ball that holds the noise then stops filling."""
+    squared = squared_lengths(signal) - 2 * signal[:_CLUMPS] @ signal.T
+    squared += squared_lengths(signal[:_CLUMPS])[:, None]
+    reach = 2 * variance * (np.sqrt(signal.shape[1]) + 2) ** 2  # holds 99% of noisy differences
+    inner, outer = np.mean(squared < reach), np.mean(squared < WIDER**2 * reach)
+    return bool(outer < inner * WIDER ** (1 / 3) and 1 / _CLUMPS < inner < 0.6)
 
 
 def _without_spikes(signal: Floats, variance: float) -> int:

@@ -122,8 +122,9 @@ def near_repeats(points: Any, distances: list[Floats]) -> Bools:
 
         # A tree needs few coordinates, and a random projection keeps lengths roughly.
         axes = np.random.default_rng(0).standard_normal((points.shape[1], 16)) / 4
-        tree = KDTree(points[:_SIFTED] @ axes)
-        repeats[tree.query_pairs(reach, output_type="ndarray")[:, 1]] = True
+        short = points[:_SIFTED] @ axes
+        near = KDTree(short).query(short, k=distances[-1].shape[1], distance_upper_bound=reach)[1]
+        repeats = near.min(axis=1) < np.arange(len(short))
     return repeats
 
 

@@ -87,12 +87,6 @@ def find_equations(scores: Floats, noise: Floats | float, limit: float = np.inf)
     return replace(best, possible=max((e.possible for e in found), default=0))
 
 
-def are_clumps(scores: Floats, noise: float) -> bool:
-    """Whether equations pin down every coordinate, so that the points sit at a few places."""
-    K = scores.shape[1]
-    return K <= 8 and find_equations(scores[:512], noise, 2 * noise).count == K
-
-
 def _fit(z: Floats, share: Floats, pairs: Any, mix: Floats | None = None) -> _Fit:
     """Fit f = b'z + sum of q z_i z_j over `pairs`; with `mix`, q is a multiple of that column."""
     (K, n), (i, j) = z.shape, pairs

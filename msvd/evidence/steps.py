@@ -23,10 +23,12 @@ FIRM = np.log(3)  # a lower step yields to a higher one at the next dimension
 CLEAR = np.log(8)  # more than an outline or a cluster gives by accident
 CAP = 4.0  # on one ball's say, so that a few noiseless balls cannot outvote the rest
 DOUBT = 1.5  # standard errors taken off each mean
+SPACING_SPREAD = 0.55  # the relative standard deviation of the spacing of extreme eigenvalues
 EDGE = 1.7  # a ball at the edge of a solid is flattened in one direction, by up to this ratio
 VOLUME_SHARE = 0.85  # volume growth overstates a smooth manifold's dimension by less than this
 JUMP = 1.25  # between successive distances in a large ball: it has reached another clump
 TIE = 1.04  # two distances this close are equal but for curvature
+TIED = 0.7  # of the points on a grid, the rest being on its edge
 GRID_LINE = 7  # points in a row, so that one spacing may be four times another
 GRID_DIMENSION = 6  # in higher dimension random points tie too, and grids are too large
 SATURATED = 3.0  # an SSV within this factor of the global one shows the cloud's whole width
@@ -138,7 +140,7 @@ def _pool(rung: Rung, groups: Ints, cloud: Cloud) -> Floats:
     doubt = DOUBT / np.sqrt(min(groups.shape[1], 2 * cloud.n / rung.count))
     spare = np.maximum(rung.size - quadratic_terms(k), 1)
     bend_error = np.sqrt(2 / spare - 2 / np.maximum(rung.size - k - 1, spare))  # of a log beta
-    gap_error = 0.55 * chance  # the relative spread of the spacing at an edge
+    gap_error = SPACING_SPREAD * chance
     bend = np.minimum(rung.bend[:, :tested], CAP)[groups].mean(axis=1) - doubt * bend_error
     gap = np.minimum(rung.gap[:, :tested], CAP)[groups].mean(axis=1) - doubt * gap_error
     gap = np.maximum(gap, 0)
@@ -165,7 +167,7 @@ def _less_noise(gap: Floats, upper: Floats) -> Floats:
 def _is_regular(rung: Rung, groups: Ints) -> Bools:
     """Whether the two nearest neighbours are equally near, as they are on a grid."""
     first, second = rung.distance[:, 1], rung.distance[:, min(2, rung.size - 1)]
-    return np.mean((second < TIE * first)[groups], axis=1) > 0.7
+    return np.mean((second < TIE * first)[groups], axis=1) > TIED
 
 
 def _jumps(rung: Rung) -> Bools:

@@ -25,6 +25,17 @@ def volume_dimension(distance: Floats) -> Floats:
     return 1 / np.maximum(shortfall.mean(axis=-1), 1e-3)
 
 
+def plausible_range(volume: float) -> tuple[int, int]:
+    """The dimensions that can have this volume dimension.
+
+    Wrinkles raise it by up to a quarter. Edges lower it, and more so as the dimension grows.
+
+    >>> plausible_range(10)
+    (8, 14)
+    """
+    return int(0.8 * volume), int(np.ceil(volume * (1 + volume / 25)))
+
+
 def volume_of(Y: Floats) -> float:
     """The volume dimension of a centred, shuffled cloud.
 

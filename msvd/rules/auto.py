@@ -24,7 +24,7 @@ from msvd.evidence.ladder import SIZE_RANGE, SMALLEST, Rung, climb
 from msvd.evidence.quadrics import ENOUGH_POINTS, MAX_TERMS, Equations, find_equations
 from msvd.evidence.signs import gaps
 from msvd.evidence.steps import Evidence
-from msvd.evidence.volume import VOLUME_SIZE, flat_volume
+from msvd.evidence.volume import VOLUME_SIZE, flat_volume, plausible_range
 from msvd.spectra import ball_ssv
 
 # Volume growth, as a share of that of a Gaussian cloud with the same spectrum.
@@ -34,6 +34,8 @@ SKEWED = 0.66  # a simplex reaches this
 BENT = np.log(1.38)  # skewed flat clouds stay below this bend
 DROP = np.log(1.5)  # between global eigenvalues: more than a smooth decay gives
 SECOND_LOOK = 512  # balls; they measure a fine gap to a sixth of `steps.FLAT`
+VOUCHED = 2.5  # times the volume dimension: as many directions as a flat, even cloud can have
+SPARSEST = 8  # times the same: equations could not account for more directions
 WRINKLED = 0.75  # of `Evidence.least`: tori grow faster than flat space, but not by more
 
 
@@ -122,7 +124,7 @@ def flat_or_volume(finding: Finding, cloud: Cloud, rungs: list[Rung]) -> Finding
     # The volume says roughly. A drop in the global spectrum near there, if any, says exactly.
     volume, drops = finding.volume, -np.diff(np.log(cloud.variances))
     k = np.arange(1, cloud.rank)
-    drops *= (steps.VOLUME_SHARE * volume <= k) & (k <= volume * (1.1 + volume / 25))
+    drops *= (steps.VOLUME_SHARE * volume <= k) & (k <= plausible_range(volume)[1] + 1)
     soft = k[drops.argmax()] if drops.max() > DROP else np.clip(round(volume), 1, cloud.rank)
     return replace(finding, dimension=int(soft), basis="volume")
 
@@ -153,10 +155,8 @@ def _is_plausible(step: Finding, cloud: Cloud) -> bool:
     if k == 1 or step.height[:, k - 1].max() > steps.FIRM:
         return True
     shown = step.height[:, k - 1] > steps.STEP
-    gradual = (
-        step.bend[shown, : k - 1].max() > steps.STEP > step.evidence.gap[0, shown, k - 1].max()
-    )
-    return 2 * k > step.volume and not gradual
+    earlier, gap = step.bend[shown, : k - 1].max(), step.evidence.gap[0, shown, k - 1].max()
+    return 2 * k > step.volume and not earlier > steps.STEP > gap
 
 
 def _refine(step: Finding, cloud: Cloud, rungs: list[Rung]) -> Finding:
@@ -182,7 +182,7 @@ def _with_volume(finding: Finding, cloud: Cloud) -> Finding:
 
 
 def _fills(finding: Finding) -> bool:
-    return finding.filled > (SKEWED if finding.dimension < 2.5 * finding.volume else GAUSSIAN)
+    return finding.filled > (SKEWED if finding.dimension < VOUCHED * finding.volume else GAUSSIAN)
 
 
 def _curvature(finding: Finding, cloud: Cloud) -> float:
@@ -194,7 +194,7 @@ def _curvature(finding: Finding, cloud: Cloud) -> float:
 
 def _equations(cloud: Cloud, rungs: list[Rung], span: int, volume: float) -> Equations:
     """The equations among the first `span` coordinates that are thin beside a small ball."""
-    if span >= min(MAX_TERMS, 8 * volume):  # equations could not account for so many directions
+    if span >= min(MAX_TERMS, SPARSEST * volume):
         return Equations()
     small = next((rung for rung in rungs if rung.size >= 3 * volume), rungs[-1])
     # A quarter, since a Gaussian clump is itself half as thick along its radius as across.

@@ -53,7 +53,7 @@ from typing import Any
 
 import numpy as np
 
-from msvd.balls import squared_distances, squared_lengths
+from msvd.balls import closest, squared_lengths
 from msvd.blocks import Bools, Floats, Ints, dense, map_rows
 from msvd.multiscale import N_CENTERS, multiscale_svd
 from msvd.progress import track
@@ -221,9 +221,7 @@ def _vote(answers: Ints, confirmed: Bools) -> tuple[Any, Any]:
 
 
 def _nearest_center(points: Floats, centers: Floats) -> Ints:
-    return np.concatenate(
-        map_rows(lambda block: squared_distances(block, centers).argmin(axis=1), points)
-    )
+    return np.concatenate(map_rows(lambda block: closest(block, centers)[0], points))
 
 
 def _doubt_about_data(cloud: _Cloud, noise: Noise, max_dimension: int | None) -> str | None:

@@ -10,6 +10,7 @@ from msvd.blocks import Bools
 from msvd.denoising.cloud import Cloud
 from msvd.evidence import steps
 from msvd.evidence.ladder import Rung
+from msvd.evidence.volume import plausible_range
 from msvd.rules.auto import EVEN, Finding, decide
 
 FEWEST = 20  # points; with fewer even a curve may be chance
@@ -125,10 +126,9 @@ def _sheets(finding: Finding, cloud: Cloud) -> Verdict:
 
 
 def _volume(finding: Finding, cloud: Cloud) -> Verdict:
-    # Wrinkles raise volume growth by up to a quarter; edges lower it, and more so as k grows.
-    low, high = 0.8 * finding.volume, np.ceil(finding.volume * (1 + finding.volume / 25))
+    low, high = plausible_range(finding.volume)
     reason = "No scale shows a clean gap, so this is a soft estimate from how fast balls fill"
-    return _doubt(finding.dimension, int(low), min(int(high), cloud.rank), reason)
+    return _doubt(finding.dimension, low, min(high, cloud.rank), reason)
 
 
 def _fading(k: int, claim: str, cloud: Cloud) -> Verdict:

@@ -39,6 +39,7 @@ SHAPES_WITH_AN_EVEN_TAIL = {
     "a cube with one long side": datasets.cube(10) * np.r_[3, np.ones(9)],
     "a sphere with one long axis": datasets.ellipsoid([3] + [1] * 9),
     "a curve of many harmonics": np.hstack([4 * t, np.cos(t * range(2, 40))]),
+    "four Gaussian clumps in a row": rng.standard_normal((1000, 10)) + 30 * (t // (np.pi / 2)),
     "two Gaussian clumps": rng.standard_normal((1000, 10)) + 30 * (t > np.pi),
 }
 
