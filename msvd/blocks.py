@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 ROUNDING = 64 * np.finfo(float).eps  # of the top eigenvalue: below it, an eigenvalue is zero
 TINY = np.finfo(float).tiny
+MAX_NUMBERS = 2**27  # 1 GiB: a request for a larger array is refused
 BLOCK = 2**20  # numbers in a block: 8 MB, small beside any memory and large beside call overheads
 
 

@@ -24,7 +24,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from msvd.blocks import Floats, Ints, Seed, slices, take
-from msvd.points import check_count, check_points
+from msvd.points import check_count, check_points, check_positive
 
 Sampler = Callable[[int, np.random.Generator], Floats]
 
@@ -257,8 +257,7 @@ def _on_helix(
 
 def _check_lengths(**lengths: float) -> None:
     for name, value in lengths.items():
-        if not 0 < value < np.inf:
-            raise ValueError(f"{name} must be positive and finite, not {value}.")
+        check_positive(value, name)
 
 
 def _check_vector(values: Sequence[float], name: str, least: int) -> Floats:

@@ -5,16 +5,27 @@ from typing import Any
 import numpy as np
 
 from msvd.balls import distances, random_net
-from msvd.blocks import Bools, Floats, Ints, Points, Seed, dense, run, slices, take
+from msvd.blocks import (
+    BLOCK,
+    MAX_NUMBERS,
+    Bools,
+    Floats,
+    Ints,
+    Points,
+    Seed,
+    dense,
+    run,
+    slices,
+    take,
+)
 from msvd.metrics import Metric, as_points
-from msvd.points import check_count, check_points
+from msvd.points import check_count, check_points, check_rows
 from msvd.spectra import Spectra, ball_ssv
 
 N_CENTERS = 64  # the mean over centres is then known to an eighth of their spread
 N_SCALES = 20
 LEAST_NET = 16  # enough balls at a coarse scale for a mean and a spread
 THINNED_BALL = 4096  # points; an SSV is then known to about 2%
-MAX_NUMBERS = 2**27  # 1 GiB, for the result and for the matrix of one ball
 _CENTERS_PER_JOB = 8  # short jobs keep the progress bar and Ctrl-C prompt
 
 
@@ -90,7 +101,7 @@ def multiscale_svd(
 
     shuffle = rng.permutation(X.shape[0]) if automatic else None
     used = np.flatnonzero(needed.any(axis=1))
-    batches = [used[p] for p in slices(len(used), max(X.shape[0] // 4, 2**20 // _CENTERS_PER_JOB))]
+    batches = [used[p] for p in slices(len(used), max(X.shape[0] // 4, BLOCK // _CENTERS_PER_JOB))]
     jobs = [(X, centers[batch], radii, needed[batch], shuffle) for batch in batches]
     results = run(_measure, jobs, n_jobs=n_jobs, progress="balls" if progress else None)
     for batch, (values, sizes) in zip(batches, results, strict=True):
@@ -163,15 +174,7 @@ def _count_centers(X: Points, centers: Any) -> int:
 
 
 def _check_centers(X: Points, centers: Any) -> Any:
-    # A list may be ragged; check_points explains that better than numpy does.
-    if np.ndim(centers[:1] if isinstance(centers, list | tuple) else centers) == 1:
-        centers = np.asarray(centers)[None]
-    centers = check_points(centers, name="centers")
-    if centers.shape[1] != X.shape[1]:
-        raise ValueError(
-            f"centers has {centers.shape[1]} columns, but X has {X.shape[1]}. "
-            "Pass points, such as X[:5], or a count."
-        )
+    centers = check_rows(centers, X.shape[1], "centers")
     return take(centers, np.arange(centers.shape[0]))
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from msvd.blocks import ROUNDING, Floats, Ints
+from msvd.blocks import ROUNDING, TINY, Floats, Ints
 from msvd.progress import wait_for
 from theory.random_matrices import marchenko_pastur_quantile
 
@@ -64,7 +64,7 @@ def _fit_neighbors(points: Floats, distance: Floats, least: int) -> Floats:
 def _misfit(given: Floats, found: Floats) -> Floats:
     """For each rank, the typical sine of the angle between a point's given and found distances."""
     lengths = np.linalg.norm(given, axis=1)[:, None] * np.linalg.norm(found, axis=1)
-    cosine = np.einsum("ij,ijk->ik", given, found) / np.maximum(lengths, np.finfo(float).tiny)
+    cosine = np.einsum("ij,ijk->ik", given, found) / np.maximum(lengths, TINY)
     return np.median(np.sqrt(np.maximum(1 - cosine**2, 0)), axis=0)
 
 

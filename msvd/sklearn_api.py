@@ -7,8 +7,9 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from msvd.blocks import Seed
-from msvd.estimation import Method, estimate
+from msvd.estimation import estimate
 from msvd.metrics import Metric
+from msvd.options import Method
 from msvd.pointwise import estimate_pointwise
 
 

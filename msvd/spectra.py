@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
-from msvd.blocks import ROUNDING, Floats, Ints, Points, dense, row_cost, slices, take
+from msvd.blocks import ROUNDING, TINY, Floats, Ints, Points, dense, row_cost, slices, take
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -134,7 +134,7 @@ def ball_axes(X: Points, members: Ints, top: int) -> tuple[Floats, Floats]:
             balls -= np.ones((1, m)) @ balls / m
             values, vectors = np.linalg.eigh(balls.mT @ balls)
             lengths = np.sqrt(np.maximum(values[:, None, -top:], ROUNDING * values[:, None, -1:]))
-            vectors = balls @ (vectors[:, :, -top:] / np.maximum(lengths, np.finfo(float).tiny))
+            vectors = balls @ (vectors[:, :, -top:] / np.maximum(lengths, TINY))
         ssv.append(np.maximum(values[:, ::-1][:, :D], 0) / m)
         scores.append(vectors[:, :, ::-1][:, :, :top])
     return np.vstack(ssv), np.vstack(scores)

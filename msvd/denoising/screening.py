@@ -9,14 +9,13 @@ import numpy as np
 from scipy import sparse
 
 from msvd.balls import squared_lengths
-from msvd.blocks import Bools, Floats, Ints, Points, dense, map_rows, row_cost, take
+from msvd.blocks import MAX_NUMBERS, Bools, Floats, Ints, Points, dense, map_rows, row_cost, take
 
 FAR = 2.5  # times the distance within which nine rows in ten lie: 4 sigma for a 1-D Gaussian
 UNRESOLVABLE = 1e5  # times the distance that holds a twentieth: beyond, rounding hides shape
 SAMPLE_NUMBERS = 2**21  # what the global spectrum is read from, within the limits below
 SAMPLE_ROWS = (2048, 8192)  # more rows would sharpen the noise's edge by only a few percent
 FEWEST_ROWS = 512  # however long the rows are
-MAX_NUMBERS = 2**27  # 1 GiB
 SIZES = (1e-140, 1e140)  # of a cloud whose squared lengths fit in a float
 # A jump between neighbours' distances, and a share of points that not even a curve has with one.
 TWINS = [(6, 0.6), (1000, 0.03)]

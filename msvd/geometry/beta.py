@@ -3,8 +3,7 @@
 import numpy as np
 
 from msvd.blocks import Floats
-from msvd.geometry.checks import check_positive
-from msvd.points import check_count
+from msvd.points import check_count, check_positive
 from msvd.spectra import Spectra
 
 

@@ -10,8 +10,7 @@ import numpy as np
 
 from msvd.balls import distances
 from msvd.blocks import Floats, Points, Seed, dense, take
-from msvd.geometry.checks import check_positive
-from msvd.points import check_count, check_points
+from msvd.points import check_count, check_points, check_positive
 from msvd.spectra import ball_ssv
 
 MAX_POINTS = 8192  # of a matrix of all pairs, which then takes 0.5 GiB

@@ -9,10 +9,9 @@ from msvd.balls import distances
 from msvd.blocks import Floats, Ints, Points, Seed, dense, run, take
 from msvd.denoising.screening import SIZES, distinct_rows, first_occurrences
 from msvd.estimation import estimate
-from msvd.geometry.checks import check_positive, check_rows
 from msvd.geometry.patch import Patch, patch_from
 from msvd.geometry.scales import best_fit, least_points
-from msvd.points import check_count, check_points
+from msvd.points import check_count, check_points, check_positive, check_rows
 from msvd.pointwise import estimate_pointwise
 from msvd.results import Estimate, PointwiseEstimate
 

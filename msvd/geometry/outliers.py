@@ -9,7 +9,6 @@ from scipy import special
 
 from msvd.balls import distances
 from msvd.blocks import Bools, Floats, Ints, Points, Seed, dense, one_thread, slices, take
-from msvd.geometry.checks import check_positive
 from msvd.geometry.local import (
     Dimension,
     NoPatch,
@@ -18,7 +17,7 @@ from msvd.geometry.local import (
     shuffled_rows,
 )
 from msvd.geometry.patch import Patch
-from msvd.points import check_points
+from msvd.points import check_points, check_positive
 from msvd.progress import track
 
 SAMPLE = 4096  # rows to which the patches are fitted, so that the time stays linear in n

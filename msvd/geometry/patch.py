@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from msvd.blocks import Floats, Ints, dense, slices, take
-from msvd.geometry.checks import check_rows
 from msvd.geometry.jets import Frame, hessians, orthonormal, terms
 from msvd.geometry.scales import Choice
-from msvd.points import listing
+from msvd.points import check_rows, listing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

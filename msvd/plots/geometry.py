@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from msvd.blocks import dense, slices, take
 from msvd.geometry import Patch
-from msvd.geometry.checks import check_rows
 from msvd.plots.style import CURVATURE, NOISE, TANGENT, axes, legend
+from msvd.points import check_rows
 
 
 def plot_patch(patch: Patch, X: Any, *, ax: Axes | None = None) -> Axes:

@@ -54,7 +54,7 @@ from typing import Any
 import numpy as np
 
 from msvd.balls import closest, squared_lengths
-from msvd.blocks import Bools, Floats, Ints, dense, map_rows
+from msvd.blocks import Bools, Floats, Ints, dense
 from msvd.multiscale import N_CENTERS, multiscale_svd
 from msvd.progress import track
 from msvd.results import Estimate, Profile
@@ -172,7 +172,7 @@ def estimate_pointwise(
         readings = [
             read(curves_of(run.spectra, i), run.noise, max_dimension) for i in range(len(centers))
         ]
-        owner = _nearest_center(cloud.points, centers)
+        owner, _ = closest(cloud.points, centers)
         sound = not _doubt_about_data(cloud, run.noise, max_dimension)
         answers.append(np.array([r.dimension for r in readings])[owner])
         confirmed.append(np.array([r.confirmed and sound for r in readings])[owner])
@@ -218,10 +218,6 @@ def _vote(answers: Ints, confirmed: Bools) -> tuple[Any, Any]:
     # Confirmations break a tie between answers, and then pick a net that itself confirms.
     chosen = np.lexsort([confirmed, support, same.sum(axis=1)], axis=0)[-1]
     return chosen, np.take_along_axis(support, np.expand_dims(chosen, 0), axis=0)[0]
-
-
-def _nearest_center(points: Floats, centers: Floats) -> Ints:
-    return np.concatenate(map_rows(lambda block: closest(block, centers)[0], points))
 
 
 def _doubt_about_data(cloud: _Cloud, noise: Noise, max_dimension: int | None) -> str | None:
