@@ -16,6 +16,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from PIL import Image
 
+from msvd.course._solutions import runnable, solutions, store_printed
+
 MAX_BYTES = 600_000  # a page of this size still renders at once on a repository's site
 WIDGET = "application/vnd.jupyter.widget-view+json"
 EMBEDDED = re.compile(r"(?<=image/png;base64,)[\w+/=]+")
@@ -26,8 +28,10 @@ METADATA = {
 
 
 def refresh(path: Path) -> int:
-    """Execute one notebook, save it tidied, and return its size in bytes."""
+    """Execute one notebook and its solutions, save it tidied, and return its size in bytes."""
     notebook = nbformat.read(path, as_version=4)
+    length, solved = len(notebook.cells), solutions(notebook)
+    notebook.cells += [nbformat.v4.new_code_cell(runnable(solution)) for solution in solved]
     NotebookClient(
         notebook,
         kernel_name="python3",
@@ -36,6 +40,11 @@ def refresh(path: Path) -> int:
         coalesce_streams=True,
         resources={"metadata": {"path": path.parent}},
     ).execute()
+    for solution, run in zip(solved, notebook.cells[length:], strict=True):
+        if any(output.get("name") != "stdout" for output in run.outputs):
+            raise ValueError("a solution may only print, but one of them draws, displays or warns.")
+        store_printed(solution, "".join(output.text for output in run.outputs))
+    del notebook.cells[length:]
     content = (nbformat.writes(tidy(notebook)) + "\n").encode()
     if len(content) > MAX_BYTES:
         raise ValueError(

@@ -1,7 +1,8 @@
-"""What only the notebooks use: figures for experiments, and the inner steps of the two rules."""
+"""What only the notebooks use: figures, checks of exercises, and the rules' inner steps."""
 
 from msvd.course._caps import plot_ball, plot_caps, plot_colored
 from msvd.course._default import Weighed, weigh_evidence
+from msvd.course._exercises import check_answer
 from msvd.course._experiments import (
     panels,
     plot_histogram,
@@ -23,6 +24,7 @@ from msvd.course._two_nn import two_nn
 
 __all__ = [
     "Weighed",
+    "check_answer",
     "panels",
     "plot_answers",
     "plot_ball",
