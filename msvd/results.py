@@ -31,6 +31,7 @@ class Spectra:
     ssv : ndarray of shape (centre, scale, index)
         In decreasing order along the last axis, padded with zeros.
     radii : ndarray of shape (scale,)
+        As measured, with the noise in them.
     counts : ndarray of shape (centre, scale)
         The number of points in each ball.
     centers : ndarray or CSR array of shape (centre, D)
@@ -42,7 +43,7 @@ class Spectra:
     --------
     >>> import msvd
     >>> msvd.multiscale_svd(msvd.datasets.circle(D=5), centers=3, radii=[0.5, 1])
-    Spectra(3 centres, 2 scales from 0.5 to 1, 5 SSVs)
+    Spectra(3 centres, 2 radii from 0.5 to 1, 5 SSVs)
     """
 
     ssv: Floats
@@ -90,7 +91,7 @@ class Spectra:
     def __repr__(self) -> str:
         n_centers, n_scales, width = self.ssv.shape
         return (
-            f"Spectra({n_centers} centres, {n_scales} scales from {self.radii.min():.3g} "
+            f"Spectra({n_centers} centres, {n_scales} radii from {self.radii.min():.3g} "
             f"to {self.radii.max():.3g}, {width} SSVs)"
         )
 
@@ -102,7 +103,7 @@ class Profile:
     Attributes
     ----------
     radii : ndarray of shape (scale,)
-        Increasing, with the noise's share of a distance taken out, like `Estimate.good_scales`.
+        The scales, increasing: radii with the noise taken out, like `Estimate.good_scales`.
     dimension : ndarray of shape (scale,)
         What the spectra of the balls suggest.
     fractional_dimension, standard_error : ndarray of shape (scale,)
@@ -164,8 +165,8 @@ class Estimate:
     sigma : float or None
         The noise's standard deviation in each coordinate; None if the data show no noise floor.
     good_scales : (float, float)
-        The radii between which the dimension shows, in the data's units, with the noise's share of
-        a distance taken out: a plain radius r of `spectra` counts as sqrt(r^2 - noise_shift).
+        The scales between which the dimension shows, in the data's units. A scale is the radius of
+        a ball with the noise taken out: a radius r of `spectra` has scale sqrt(r^2 - noise_shift).
     spectra : Spectra
         What the rule read; by default in the denoised coordinates.
     profile : Profile
@@ -190,6 +191,10 @@ class Estimate:
         The dimensions that last over a range of scales, fine to coarse: a coil is 1, then 2.
     notes : tuple of str
         What was done to the data, and what looks amiss.
+    n_directions : int or None
+        How many directions of the input vary, noise included; None stands for all of them.
+    fingerprint : ndarray or None
+        A few numbers by which `msvd.explore` knows the cloud that was estimated.
 
     Examples
     --------
@@ -218,21 +223,24 @@ class Estimate:
     standard_error: float
     plateaus: tuple[Plateau, ...]
     notes: tuple[str, ...] = ()
+    n_directions: int | None = None
+    fingerprint: Floats | None = None
 
     def plot(self, *, ax: Axes | None = None, **options: Any) -> Axes:
         """Draw the evidence: the SSVs against scale, split by kind, with the good scales shaded."""
         return self.spectra.plot(self, ax=ax, **options)
 
     def to_dict(self) -> dict[str, Any]:
-        """Every field as plain Python values, ready for JSON."""
+        """Every field but `fingerprint` as plain Python values, ready for JSON."""
         return _plain_fields(self)
 
     def to_frame(self) -> pd.DataFrame:
-        """One row, with every field but `spectra`, `profile` and `probabilities`."""
+        """One row, with every field but the arrays and the `spectra` and `profile`."""
         import pandas as pd
 
         row = {f.name: getattr(self, f.name) for f in fields(self)}
-        return pd.DataFrame([row]).drop(columns=["spectra", "profile", "probabilities"])
+        left_out = ["spectra", "profile", "probabilities", "fingerprint"]
+        return pd.DataFrame([row]).drop(columns=left_out)
 
     def __repr__(self) -> str:
         return str(self._summary())
@@ -287,6 +295,8 @@ class PointwiseEstimate:
         The power of the radius with which counts grow around each point.
     index : pandas.Index or None
         The labels of the rows, if the input was a DataFrame or an AnnData object.
+    fingerprint : ndarray or None
+        As in `Estimate`, but it also depends on the order of the rows.
 
     Examples
     --------
@@ -303,6 +313,7 @@ class PointwiseEstimate:
     probability: Floats
     fractional_dimension: Floats
     index: pd.Index | None = None
+    fingerprint: Floats | None = None
 
     def plot(self, *, ax: Axes | None = None, **options: Any) -> Axes:
         """Draw the points, coloured by dimension; see `msvd.plots.plot_pointwise`."""
@@ -311,7 +322,7 @@ class PointwiseEstimate:
         return plot_pointwise(self, ax=ax, **options)
 
     def to_dict(self) -> dict[str, Any]:
-        """Every field but `index` as lists, ready for JSON."""
+        """Every field but `index` and `fingerprint` as lists, ready for JSON."""
         return _plain_fields(self)
 
     def to_frame(self) -> pd.DataFrame:
@@ -361,4 +372,5 @@ def _plain_fields(result: Any) -> dict[str, Any]:
         return value.to_dict() if isinstance(value, Spectra | Profile) else value
 
     # An index may hold dates or any other object, which JSON cannot.
-    return {name: plain(value) for name, value in vars(result).items() if name != "index"}
+    left_out = ("index", "fingerprint")
+    return {name: plain(value) for name, value in vars(result).items() if name not in left_out}

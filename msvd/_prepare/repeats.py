@@ -21,16 +21,23 @@ def distinct_rows(first: Ints) -> Ints:
     return np.flatnonzero(first == np.arange(len(first)))
 
 
-def first_occurrences(X: Points, *, n_jobs: int | None = 1, progress: bool = False) -> Ints:
-    """For each row, the first row that equals it.
+def row_keys(X: Points, *, n_jobs: int | None = 1, progress: bool = False) -> Floats:
+    """The rows' projections on a fixed line: equal for equal rows, and hardly ever for others."""
+    project = partial(_project, np.sin(np.arange(1, X.shape[1] + 1)))
+    label = "repeated rows" if progress else None
+    return np.concatenate(map_rows(project, X, n_jobs=n_jobs, progress=label))
+
+
+def first_occurrences(
+    X: Points, keys: Floats | None = None, *, n_jobs: int | None = 1, progress: bool = False
+) -> Ints:
+    """For each row, the first row that equals it. Pass the `row_keys` if they are at hand.
 
     >>> first_occurrences(np.array([[1, 2], [3, 4], [1, 2]]))
     array([0, 1, 0])
     """
-    # Equal rows have equal projections on a line, and unequal rows hardly ever do.
-    project = partial(_project, np.sin(np.arange(1, X.shape[1] + 1)))
     label = "repeated rows" if progress else None
-    first = _first_equal(np.concatenate(map_rows(project, X, n_jobs=n_jobs, progress=label)))
+    first = _first_equal(row_keys(X, n_jobs=n_jobs, progress=progress) if keys is None else keys)
     copies = np.flatnonzero(first != np.arange(len(first)))
     if not copies.size:
         return first

@@ -10,7 +10,7 @@ from msvd._input.angles import Period, columns_with_units
 from msvd._input.containers import column_names
 from msvd._input.distances import Metric, as_points
 from msvd._input.options import Method, Options
-from msvd._prepare.repeats import distinct_rows, first_occurrences, near_repeats
+from msvd._prepare.repeats import distinct_rows, first_occurrences, near_repeats, row_keys
 from msvd._prepare.sample import Sample, draw_sample
 from msvd._prepare.time_order import Path, follow
 from msvd._prepare.units import dominant_columns, standardized
@@ -19,6 +19,7 @@ from msvd._rules.belief import believe, blend
 from msvd._rules.default import rule as default
 from msvd._utils.blocks import take
 from msvd._utils.checks import check_seed
+from msvd._utils.fingerprint import fingerprint
 from msvd._utils.text import counted, listing
 from msvd._utils.types import Floats, Ints, Points, Seed
 from msvd.results import Estimate, Plateau, Profile, Spectra
@@ -100,7 +101,9 @@ def estimate_table(
 ) -> Estimate:
     """`estimate`, with the `names` by which notes call the columns."""
     X = as_points(X, metric, period=period, progress=options.progress)
-    rows = distinct_rows(first_occurrences(X, n_jobs=options.n_jobs, progress=options.progress))
+    keys = row_keys(X, n_jobs=options.n_jobs, progress=options.progress)
+    first = first_occurrences(X, keys, n_jobs=options.n_jobs, progress=options.progress)
+    rows = distinct_rows(first)
     path = follow(X, rows, options.follows_time)
     with_units = (
         columns_with_units(period) if (options.method, metric) == ("auto", "euclidean") else ()
@@ -114,7 +117,8 @@ def estimate_table(
             result, **vars(belief), reason=f"{fits}; the data suggest {result.dimension}."
         )
     one_column = X.shape[1] == 1 and metric == "euclidean"
-    return replace(result, notes=(*_notes(result, path, one_column), *result.notes))
+    notes = (*_notes(result, path, one_column), *result.notes)
+    return replace(result, notes=notes, fingerprint=fingerprint(np.sort(keys)))
 
 
 def estimate_rows(

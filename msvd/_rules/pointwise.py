@@ -12,7 +12,7 @@ from msvd._input.containers import row_labels
 from msvd._input.distances import Metric, as_points
 from msvd._input.options import Method, Options
 from msvd._prepare.landmarks import Landmarks, choose_landmarks
-from msvd._prepare.repeats import distinct_rows, first_occurrences
+from msvd._prepare.repeats import distinct_rows, first_occurrences, row_keys
 from msvd._prepare.sample import draw_sample
 from msvd._prepare.time_order import follow
 from msvd._prepare.views import find_views
@@ -21,6 +21,7 @@ from msvd._rules.default.pieces import MIN_PIECE, by_size, connected
 from msvd._rules.default.points import estimate_points
 from msvd._rules.estimate import estimate_rows, read_rows
 from msvd._utils.checks import check_seed
+from msvd._utils.fingerprint import fingerprint
 from msvd._utils.types import Ints, Points, Seed
 from msvd.results import Estimate, PointwiseEstimate
 
@@ -92,7 +93,8 @@ def estimate_pointwise(
     options = Options(method, max_dimension, rng, n_jobs, progress, time_series, scales, sigma)
     index = row_labels(X)
     X = as_points(X, metric, period=period, progress=progress)
-    first = first_occurrences(X, n_jobs=n_jobs, progress=progress)
+    keys = row_keys(X, n_jobs=n_jobs, progress=progress)
+    first = first_occurrences(X, keys, n_jobs=n_jobs, progress=progress)
     n = len(first)
     result = PointwiseEstimate(
         dimension=np.zeros(n, dtype=np.intp),
@@ -116,8 +118,8 @@ def estimate_pointwise(
         above = result.dimension > max_dimension
         result.dimension[above], result.reliable[above] = max_dimension, False
         result.probability[above] = np.minimum(result.probability, 1 - result.probability)[above]
-    arrays = {name: value[first] for name, value in vars(result).items() if name != "index"}
-    result = PointwiseEstimate(**arrays, index=index)
+    arrays = {name: value[first] for name, value in vars(result).items() if value is not None}
+    result = PointwiseEstimate(**arrays, index=index, fingerprint=fingerprint(keys))
     return replace(result, labels=by_size(result.labels))
 
 

@@ -130,7 +130,9 @@ class _View:
         self.lines = LineCollection([], colors=colors[::-1], linewidths=0.9)
         self.curves.add_collection(self.lines, autolim=False)
         self.cursor = self.curves.axvline(balls.spectra.radii[0], color=style.GOOD, linewidth=2)
-        self.curves.set(xlabel="scale r", ylabel="SSV", title="All scales at this centre")
+        self.curves.set(
+            xlabel="radius r, as measured", ylabel="SSV", title="All scales at this centre"
+        )
         if result is not None:
             style.shade_scales(self.curves, *good_radii(balls.spectra, result))
             for label, color, part in kinds:

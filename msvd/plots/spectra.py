@@ -9,7 +9,7 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
 from msvd._utils.checks import check_count
-from msvd._utils.noise import noise_shift
+from msvd._utils.noise import noise_shift, with_noise, without_noise
 from msvd._utils.precision import ROUNDING
 from msvd._utils.text import ssv_span
 from msvd._utils.types import Floats
@@ -22,6 +22,8 @@ LOG_MARGIN = 4.0  # log axes end this many times below the SSVs that matter, so 
 MAX_FLOOR_DEPTH = 100.0  # a noise floor this many times below the SSVs that matter is left off
 STRAY_SHARE = 0.03  # of the smallest SSVs, left off log axes if there are no good scales to go by
 MIN_VISIBLE_GAP = 1.5  # a smaller ratio of SSVs is no gap to point at: sampling alone makes such
+N_TOP_TICKS = 5
+TOP_AXIS_HEIGHT = 30  # points, with its label
 GAP_COLORS = [style.CATEGORIES[i] for i in (0, 3, 6, 5)]  # none like the tangent's blue
 
 
@@ -44,7 +46,9 @@ def plot_spectra(
     spectra : Spectra
     result : Estimate, optional
         An estimate for the same data. It splits the SSVs into tangent, curvature and noise, and
-        adds the good scales, the gap after the last tangent SSV, and the noise floor.
+        adds the good scales, the gap after the last tangent SSV, and the noise floor. The
+        horizontal axis is then the estimate's scale, with the noise taken out of each radius; if
+        the spectra are not its own, an axis at the top has their radii as measured.
     log : bool, optional
         Whether both axes are logarithmic; there tangent SSVs have slope 2, curvature 4 and noise 0.
         By default they are for the default rule's own spectra, since it reads ratios, and wherever
@@ -72,7 +76,8 @@ def plot_spectra(
     """
     kinds = split(spectra.ssv.shape[-1], result, dimension, rank)
     radii, mean, spread = over_centers(spectra, spectra.ssv)
-    good = (radii[0], radii[-1]) if result is None else good_radii(spectra, result)
+    radii = without_noise(radii, shift_in(spectra, result))
+    good = (radii[0], radii[-1]) if result is None else result.good_scales
     if log is None:
         by_ratios = result is not None and spectra is result.spectra and result.method == "auto"
         log = by_ratios or radii[-1] > MAX_LINEAR_SPAN * good[1]
@@ -92,8 +97,6 @@ def plot_spectra(
         if result.sigma:
             label = rf"noise floor $\sigma^2$, $\sigma$ = {result.sigma:.2g}"
             ax.axhline(floor, color=style.NOISE, linestyle="--", label=label)
-        title = f"Dimension {result.dimension}" + ("" if result.reliable else " (in doubt)")
-        _title(ax, title, "" if marked else result.reason)  # with no gap to show, the reason must
     if log:
         style.log_scales(ax, radii)
         ax.set_yscale("log")
@@ -105,7 +108,11 @@ def plot_spectra(
     else:
         ax.autoscale_view()
         ax.set_ylim(bottom=0)
-    ax.set(xlabel=style.SCALE_LABEL, ylabel=style.SSV_LABEL)
+    ax.set_ylabel(style.SSV_LABEL)
+    top = _label_scales(ax, spectra, result)
+    if result is not None:
+        title = f"Dimension {result.dimension}" + ("" if result.reliable else " (in doubt)")
+        _title(ax, title, "" if marked else result.reason, top)  # with no gap, give the reason
     style.legend(ax)
     return ax
 
@@ -114,7 +121,8 @@ def plot_gaps(spectra: Spectra, result: Estimate | None = None, *, ax: Axes | No
     """Draw the mean gaps SSV_i - SSV_(i+1) against scale.
 
     The gaps that are the largest at some scale are named in the legend. With a `result`, the gap at
-    its dimension is drawn in the tangent colour and the good scales are shaded.
+    its dimension is drawn in the tangent colour and the good scales are shaded, on the same
+    horizontal axes as in `plot_spectra`.
 
     Parameters
     ----------
@@ -135,6 +143,7 @@ def plot_gaps(spectra: Spectra, result: Estimate | None = None, *, ax: Axes | No
     ['gap 1', 'other gaps']
     """
     radii, mean, spread = over_centers(spectra, spectra.gaps)
+    radii = without_noise(radii, shift_in(spectra, result))
     wins = np.bincount(mean[mean[:, 0] > 0].argmax(axis=1), minlength=mean.shape[1])
     leaders = np.argsort(-wins, kind="stable")[: min(np.count_nonzero(wins), len(GAP_COLORS))]
     colors = dict(zip(sorted(leaders), GAP_COLORS, strict=False))
@@ -146,9 +155,10 @@ def plot_gaps(spectra: Spectra, result: Estimate | None = None, *, ax: Axes | No
     others = np.delete(mean, list(colors), axis=1)
     _draw_curves(ax, radii, others, 0 * others, style.NOISE, "other gaps", zorder=1)
     if result is not None:
-        style.shade_scales(ax, *good_radii(spectra, result))
+        style.shade_scales(ax, *result.good_scales)
     ax.autoscale_view()
-    ax.set(xlabel=style.SCALE_LABEL, ylabel=r"gap $i$ = SSV$_i$ $-$ SSV$_{i+1}$", ylim=(0, None))
+    ax.set(ylabel=r"gap $i$ = SSV$_i$ $-$ SSV$_{i+1}$", ylim=(0, None))
+    _label_scales(ax, spectra, result)
     style.legend(ax)
     return ax
 
@@ -169,7 +179,7 @@ def plot_profile(profile: Profile | Estimate, *, ax: Axes | None = None) -> Axes
     --------
     >>> import msvd
     >>> plot_profile(msvd.estimate(msvd.datasets.circle())).get_legend_handles_labels()[1]
-    ['from the SSVs', 'fractional, with 2 errors', 'estimate: 1', 'good scales']
+    ['from the SSVs', 'fractional, with 2 errors', 'estimate: 1', 'good scales: ...']
     """
     ax = style.axes(ax)
     result, profile = (
@@ -188,7 +198,7 @@ def plot_profile(profile: Profile | Estimate, *, ax: Axes | None = None) -> Axes
     if profile.radii.size and profile.radii[-1] > MAX_LINEAR_SPAN * profile.radii[0] > 0:
         style.log_scales(ax, profile.radii)
     ax.yaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.set(xlabel="scale r, less the noise's share", ylabel="apparent dimension")
+    ax.set(xlabel=style.CLEAN_SCALE_LABEL, ylabel="apparent dimension")
     ax.set_ylim(0, ax.get_ylim()[1] + 0.5)
     return ax
 
@@ -228,12 +238,55 @@ def over_centers(spectra: Spectra, values: Floats) -> tuple[Floats, Floats, Floa
 
 
 def good_radii(spectra: Spectra, result: Estimate) -> tuple[float, float]:
-    """The good scales as plain radii of `spectra`, whose coordinates need not be the rule's."""
-    shift, D = result.noise_shift, spectra.centers.shape[1]
-    if result.sigma and result.spectra.centers.shape[1] != D:
-        shift = noise_shift(result.sigma, D)
-    low, high = np.hypot(result.good_scales, np.sqrt(shift))
+    low, high = with_noise(result.good_scales, shift_in(spectra, result))
     return low, high
+
+
+def shift_in(spectra: Spectra, result: Estimate | None) -> float:
+    """What the estimate's noise adds to a squared radius of its own spectra, or of the data's."""
+    if result is None:
+        return 0.0
+    return (
+        result.noise_shift
+        if spectra is result.spectra
+        else shift_in_data(result, spectra.centers.shape[1])
+    )
+
+
+def shift_in_data(result: Estimate, D: int) -> float:
+    """What the estimate's noise adds to a squared distance between rows of D columns."""
+    return noise_shift(result.sigma or 0.0, min(D, result.n_directions or D))
+
+
+def _label_scales(ax: Axes, spectra: Spectra, result: Estimate | None) -> bool:
+    """Say which radius the axis is. Return whether the measured ones got an axis at the top."""
+    ax.set_xlabel(style.SCALE_LABEL if result is None else style.CLEAN_SCALE_LABEL)
+    shift = shift_in(spectra, result)
+    if result is None or spectra is result.spectra or not shift:
+        return False
+    measured_axis(ax, shift)
+    return True
+
+
+def measured_axis(ax: Axes, shift: float) -> None:
+    """Over an axis of scales whose limits are set, add one of the radii with the noise in them."""
+    top = ax.secondary_xaxis(
+        "top",
+        functions=(
+            lambda scale: np.sign(scale) * with_noise(scale, shift),
+            lambda radius: np.sign(radius) * without_noise(radius, shift),
+        ),
+    )
+    low, high = ax.get_xlim()
+    # Noise squeezes the radii of small balls together, so round those at evenly spread places.
+    spread = np.geomspace if ax.get_xscale() == "log" else np.linspace
+    radii = with_noise(spread(max(low, 0), high, 2 * N_TOP_TICKS + 1)[1::2], shift)
+    digits = 2 if (np.diff(radii) > 0.1 * radii[1:]).all() else 3
+    ticks = np.unique([float(f"{radius:.{digits}g}") for radius in radii])
+    top.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    top.set_xticks([], minor=True)
+    top.set_xlabel(style.SCALE_LABEL, fontsize="small")
+    top.tick_params(labelsize="small")
 
 
 def _draw_curves(
@@ -275,11 +328,11 @@ def _draw_curves(
     ax.plot(x, y, "o", color=color, markersize=2 if crowd else 3.2, label=label, zorder=zorder)
 
 
-def _title(ax: Axes, title: str, caption: str) -> None:
-    lines = wrap(caption, 56)
-    ax.set_title(title, pad=6 + 10 * len(lines))
+def _title(ax: Axes, title: str, caption: str, has_top_axis: bool) -> None:
+    lines, base = wrap(caption, 56), TOP_AXIS_HEIGHT * has_top_axis
+    ax.set_title(title, y=1, pad=base + 6 + 10 * len(lines))
     if lines:
-        place = (0.5, 1), (0, 3), "axes fraction", "offset points"
+        place = (0.5, 1), (0, base + 3), "axes fraction", "offset points"
         text = ax.annotate("\n".join(lines), *place, gid="caption", parse_math=False)
         text.set(ha="center", va="bottom", size=8)
 

@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+
+from msvd._utils.text import span
 
 # From Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 TANGENT = "#0072B2"
@@ -19,7 +22,9 @@ COLORS = {"tangent": TANGENT, "curvature": CURVATURE, "noise": NOISE}
 CATEGORIES = ("#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#332288", "#882255", "#999933")
 
 SIZE = (6.4, 4.0)  # inches
-SCALE_LABEL = "scale r (radius of the ball)"
+# A picture that shows an estimate has the second axis, on which its card's numbers can be read.
+SCALE_LABEL = "radius r of the ball, as measured"
+CLEAN_SCALE_LABEL = "scale: radius of the ball with the noise taken out"
 SSV_LABEL = "squared singular value (SSV)"
 
 
@@ -38,20 +43,26 @@ def legend(ax: Axes, **options: Any) -> None:
     ax.legend(**{"fontsize": "small", "framealpha": 0.85, "edgecolor": "none", **options})
 
 
-def shade_scales(ax: Axes, low: float, high: float, label: str = "good scales") -> None:
-    """Shade a range of scales; its edges keep a single scale visible."""
+def shade_scales(ax: Axes, low: float, high: float, label: str | None = None) -> None:
+    """Shade a range of scales, by default as the good ones; its edges keep a single one visible."""
+    label = f"good scales: {span(low, high)}" if label is None else label
     ax.axvspan(low, high, facecolor=(GOOD, 0.1), edgecolor=(GOOD, 0.45), zorder=0, label=label)
 
 
 def log_scales(ax: Axes, radii: Any) -> None:
     """Make the scale axis logarithmic, with plain numbers however little it spans."""
     ax.set_xscale("log")
+    log_ticks(ax.xaxis, radii)
+
+
+def log_ticks(axis: Axis, radii: Any) -> None:
+    """Put plain numbers on a logarithmic axis that spans these radii."""
     decades = np.log10(np.max(radii) / np.min(radii))
     steps = (1,) if decades > 2.5 else (1, 2, 5)
     even = ticker.MaxNLocator(8, steps=(1, 2, 5, 10))
     locator = ticker.LogLocator(subs=steps) if decades > 0.8 else even
-    ax.xaxis.set(major_locator=locator, minor_locator=ticker.NullLocator())
-    ax.xaxis.set_major_formatter("{x:g}")
+    axis.set(major_locator=locator, minor_locator=ticker.NullLocator())
+    axis.set_major_formatter("{x:g}")
 
 
 def name_coordinates(ax: Axes, names: Sequence[str]) -> None:

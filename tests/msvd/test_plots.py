@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -29,7 +30,7 @@ def labelled(ax):
 
 
 def shaded(ax):
-    span = labelled(ax)["good scales"]
+    (span,) = ax.patches
     return span.get_x(), span.get_x() + span.get_width()
 
 
@@ -65,12 +66,27 @@ def test_marks_are_the_means_in_the_colours_of_their_kinds(spectra, result, log)
     assert ax.texts[-1].get_text() == f"gap after SSV 2{ratio}"
 
 
-def test_good_scales_are_shifted_for_the_coordinates_drawn(spectra, result):
-    assert shaded(result.plot(ax=new_axes())) == pytest.approx((0.5, np.sqrt(0.8)))
-    wider = replace(spectra, centers=np.zeros((8, 14)))  # 2 sigma^2 D is 0.07
-    assert shaded(wider.plot(result, ax=new_axes())) == pytest.approx((0.4, np.sqrt(0.71)))
-    assert shaded(wider.plot_gaps(result, ax=new_axes())) == pytest.approx((0.4, np.sqrt(0.71)))
-    assert shaded(plots.plot_profile(result, ax=new_axes())) == pytest.approx((0.3, 0.8))
+@pytest.mark.parametrize(("method", "n_constant"), [("auto", 70), ("dissertation", 0)])
+def test_every_picture_shades_the_scales_of_the_card(method, n_constant):
+    X = msvd.datasets.sphere(3, 400, D=30, sigma=0.05)
+    X = np.pad(X, [(0, 0), (0, n_constant)])  # constant columns hold no noise
+    result, plain = msvd.estimate(X, method=method), msvd.multiscale_svd(X, 4, [0.8, 1.6])
+    quoted = re.search(r"good scales  (.*)", repr(result))[1]
+    own = result.plot(ax=new_axes()), plots.plot_profile(result, ax=new_axes())
+    foreign = plain.plot(result, ax=new_axes()), plain.plot_gaps(result, ax=new_axes())
+    for ax in own + foreign:
+        assert shaded(ax) == pytest.approx(result.good_scales)
+        assert f"good scales: {quoted}" in labelled(ax)
+        assert ax.get_xlabel() == style.CLEAN_SCALE_LABEL
+    scales = np.sqrt(plain.radii**2 - 2 * 0.05**2 * 30)
+    for ax in map(rendered, foreign):
+        assert np.unique(ax.lines[0].get_xdata()) == pytest.approx(scales, rel=0.02)
+        (top,) = ax.child_axes
+        assert top.get_xlabel() == style.SCALE_LABEL
+        below = ax.transData.transform([(scale, 1) for scale in scales])[:, 0]
+        above = top.transData.transform([(radius, 1) for radius in plain.radii])[:, 0]
+        assert above == pytest.approx(below, abs=1)  # pixels
+    assert plain.plot(ax=new_axes()).get_xlabel() == style.SCALE_LABEL
 
 
 def test_log_axes_come_unasked_for_the_default_rule_and_for_crowded_scales(result):

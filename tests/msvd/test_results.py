@@ -12,6 +12,7 @@ from scipy import sparse
 import msvd
 
 X = msvd.datasets.sphere(2, 200, D=12, sigma=0.01)
+LEFT_OUT = ("index", "fingerprint")
 
 
 def leaves(value):
@@ -28,7 +29,7 @@ def leaves(value):
 def test_a_dict_has_every_field_in_plain_values(entry, method, points):
     result = entry(points, method=method)
     plain = result.to_dict()
-    assert list(plain) == [field.name for field in fields(result) if field.name != "index"]
+    assert list(plain) == [field.name for field in fields(result) if field.name not in LEFT_OUT]
     assert set(map(type, leaves(plain))) <= {bool, int, float, str, type(None)}
     assert_array_equal(
         json.loads(json.dumps(plain, allow_nan=False))["dimension"], result.dimension

@@ -74,6 +74,7 @@ def describe(sample: Sample, weighing: Weighing, options: Options) -> tuple[Esti
             fractional_dimension=fraction,
             standard_error=error,
             plateaus=plateaus,
+            n_directions=view.width,
         )
         if options.scales is None:
             result = replace(

@@ -48,13 +48,15 @@ class Cloud:
     """The principal coordinates that the rule reads, and the noise that their variances show.
 
     `rank` directions stand above a floor of size `sigma`, which is None if there is no floor.
-    `shift` is what that noise adds to a squared distance between the `points`.
+    `shift` is what that noise adds to a squared distance between the `points`. It filled
+    `n_directions` directions of the input.
     """
 
     points: Floats
     rank: int
     sigma: float | None
     shift: float
+    n_directions: int | None = None
 
     def sweeps(self, n_probes: int, rng: np.random.Generator) -> Iterator[Spectra]:
         """The sweep of each trial."""
@@ -81,7 +83,7 @@ def project(X: Any, max_dimension: int | None = None) -> Cloud:
         return Cloud(points, width, None, 0.0)
     sigma = float(np.sqrt(variance[rank]))
     noisy_directions = rank + variances[rank:width].sum() / sigma**2
-    return Cloud(points, rank, sigma, float(noise_shift(sigma, noisy_directions)))
+    return Cloud(points, rank, sigma, float(noise_shift(sigma, noisy_directions)), components.width)
 
 
 def estimate(
@@ -140,6 +142,7 @@ def estimate(
         fractional_dimension=float(answers.mean()),
         standard_error=float(answers.std(ddof=1) / np.sqrt(N_TRIALS)),
         plateaus=(Plateau(int(min(found, limit)), float(r_min), float(r_max)),),
+        n_directions=cloud.n_directions,
     )
 
 
