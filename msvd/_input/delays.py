@@ -7,8 +7,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 from scipy.spatial import KDTree
 
-from msvd._input.validation import check_points, check_table
-from msvd._utils.blocks import MAX_NUMBERS, dense, take
+from msvd._input.validation import check_array, check_table
+from msvd._utils.blocks import MAX_NUMBERS
 from msvd._utils.checks import check_count
 from msvd._utils.text import counted
 from msvd._utils.types import Floats
@@ -93,8 +93,7 @@ def _check_series(series: Any) -> Floats:
             f"series must be one signal, but its shape is {table.shape}. Pass one column or, if "
             "the columns are channels, pass them all to msvd.estimate as they are."
         )
-    column = check_points(table.reshape((table.shape[0], 1)), name="series")
-    return dense(take(column, slice(None))).ravel()
+    return check_array(table.reshape((table.shape[0], 1)), name="series").ravel()
 
 
 def _standardized(values: Floats) -> Floats:

@@ -56,16 +56,11 @@ def check_exact(columns: Mapping[Any, NDArray[Any]], name: str) -> None:
         and max(int(values.max()), -int(values.min())) > EXACT_INTEGERS
     ]
     if rounded:
-        raise too_large(f"{listing('column', rounded)} of {name}")
-
-
-def too_large(place: str) -> ValueError:
-    """The refusal of integers that a float cannot hold."""
-    return ValueError(
-        f"There are whole numbers beyond 2^53 in {place}, and a float would round their "
-        "differences away. Subtract from each column its smallest value or, if the last digits "
-        "do not matter, convert them to floats."
-    )
+        raise ValueError(
+            f"There are whole numbers beyond 2^53 in {listing('column', rounded)} of {name}, and a "
+            "float would round their differences away. Subtract from each column its smallest "
+            "value or, if the last digits do not matter, convert them to floats."
+        )
 
 
 def _signs(columns: Floats, named_id: Bools, named_clock: Bools, *, width: int) -> NDArray[np.str_]:

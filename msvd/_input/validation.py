@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from msvd._input.containers import column_names, unwrap
-from msvd._input.suspects import EXACT_INTEGERS, row_markers, too_large
-from msvd._utils.blocks import dense, is_lazy, map_rows
+from msvd._input.suspects import EXACT_INTEGERS, check_exact, row_markers
+from msvd._utils.blocks import dense, is_lazy, map_rows, take
 from msvd._utils.text import listing
-from msvd._utils.types import Bools, Points
+from msvd._utils.types import Bools, Floats, Points
 
 # scikit-learn's check_estimator fixes some of the wording for empty and complex input.
 _NUMERIC_KINDS = "biuf"
@@ -48,6 +48,11 @@ def check_points(X: Any, *, name: str = "X", progress: bool = False) -> Points:
     if X.dtype.kind in "iu" and X.dtype.itemsize == 8:
         _check_integers(X, name)
     return X
+
+
+def check_array(X: Any, *, name: str = "X") -> Floats:
+    """`check_points`, for a table that is needed whole: as a dense float64 array in memory."""
+    return dense(take(check_points(X, name=name), slice(None)))
 
 
 def check_rows(points: Any, D: int, name: str) -> Points:
@@ -99,10 +104,9 @@ def _check_integers(X: Points, name: str) -> None:
         import dask
 
         low, high = dask.compute(low, high)
-    low, high = dense(low), dense(high)
-    rounded = (low != high) & ((high > EXACT_INTEGERS) | (low < -EXACT_INTEGERS))
-    if rounded.any():
-        raise too_large(f"{listing('column', np.flatnonzero(rounded))} of {name}")
+    ends = np.vstack([dense(low), dense(high)])
+    large = np.flatnonzero((ends[0] < -EXACT_INTEGERS) | (ends[1] > EXACT_INTEGERS))
+    check_exact({j: ends[:, j] for j in large.tolist()}, name)
 
 
 def _has_non_finite(block: Any) -> Bools:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from msvd._input.validation import check_points
-from msvd._utils.blocks import dense, slices, take
+from msvd._input.validation import check_array
+from msvd._utils.blocks import slices
 from msvd._utils.checks import check_count, check_number, check_seed
 from msvd._utils.sampling import frames
 from msvd._utils.types import Floats, Seed
@@ -50,7 +50,7 @@ def embed(
     >>> embed([[3.0, 4.0]], D=3, rotate=False)
     array([[3., 4., 0.]])
     """
-    clean = dense(take(check_points(points, name="points"), slice(None)))
+    clean = check_array(points, name="points")
     n, K = clean.shape
     D = K if D is None else check_count(D, "D", least=K)
     sigma = check_number(sigma, "sigma", at_least=0)

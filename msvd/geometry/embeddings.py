@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from msvd._input.validation import check_points
+from msvd._input.validation import check_array, check_points
 from msvd._spectra.balls import ball_ssv
 from msvd._spectra.multiscale import choose_centers
-from msvd._utils.blocks import dense, take
+from msvd._utils.blocks import take
 from msvd._utils.checks import check_count, check_positive, check_seed
 from msvd._utils.neighbors import distances
 from msvd._utils.types import Floats, Points, Seed
@@ -121,8 +121,8 @@ def residual_variance(geodesics: Any, embedding: Any) -> Floats:
     """
     from scipy.spatial.distance import pdist, squareform
 
-    geodesics = dense(take(check_points(geodesics, name="geodesics"), slice(None)))
-    embedding = dense(take(check_points(embedding, name="embedding"), slice(None)))
+    geodesics = check_array(geodesics, name="geodesics")
+    embedding = check_array(embedding, name="embedding")
     if geodesics.shape != (len(embedding),) * 2:
         raise ValueError(
             f"geodesics must be square, with a row for each of the {len(embedding)} embedded "

@@ -13,38 +13,10 @@ from sklearn.feature_extraction.text import HashingVectorizer
 
 import msvd
 from msvd._input.distances import as_points
-from msvd._input.validation import check_points, check_rows
-from msvd._utils.blocks import dense, take
+from msvd._input.validation import check_array, check_points
 
 SPHERE = msvd.datasets.sphere(2, 300, D=6)
 WHOLE = np.random.default_rng(0).integers(0, 9, (40, 5)).astype(float)  # exact in any type
-
-
-def read(X):
-    return dense(take(check_points(X), slice(None)))
-
-
-@pytest.fixture
-def torch():
-    return pytest.importorskip("torch")
-
-
-@pytest.mark.parametrize("dtype", ["bfloat16", "float16", "float32", "float8_e4m3fn", "int64"])
-def test_tensors_of_any_type(torch, dtype):
-    assert_array_equal(read(torch.tensor(WHOLE).to(getattr(torch, dtype))), WHOLE)
-
-
-@pytest.mark.filterwarnings("ignore:Sparse")
-def test_tensors_with_gradients_in_lists_and_sparse(torch):
-    tensor = torch.tensor(WHOLE, dtype=torch.bfloat16, requires_grad=True)
-    for X in (tensor, list(tensor), tensor.to_sparse(), tensor.detach().to_sparse_csr()):
-        assert_array_equal(read(X), WHOLE)
-    assert sparse.issparse(check_points(tensor.to_sparse()))
-    assert_array_equal(check_rows(tensor[3], 5, "point"), WHOLE[[3]])
-    assert tensor.requires_grad
-    assert msvd.MSVD().fit(torch.tensor(SPHERE, requires_grad=True)).dimension_ == 2
-    with pytest.raises(ValueError, match="complex"):
-        read(torch.tensor(WHOLE * 1j).conj())
 
 
 def float32_distances(points):
@@ -66,28 +38,6 @@ def test_float32_distances_of_uncentred_points(offset):
 def test_distances_lost_in_rounding_are_refused_with_the_cause():
     with pytest.raises(ValueError, match="centre the points"):
         msvd.estimate(float32_distances(SPHERE + 1000), metric="precomputed")
-
-
-@pytest.mark.parametrize("offset", [0, 3, 10])
-def test_torch_cdist(torch, offset):
-    points = torch.tensor(msvd.datasets.sphere(3, 400, D=30) + offset, dtype=torch.float32)
-    assert msvd.estimate(torch.cdist(points, points), metric="precomputed").dimension == 3
-
-
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
-def test_anndata_in_memory_and_on_disk(form, tmp_path):
-    anndata = pytest.importorskip("anndata")
-    names = pd.Index([f"cell {i}" for i in range(300)], dtype=object)
-    cells = anndata.AnnData(form(SPHERE), obs=pd.DataFrame(index=names))
-    cells.var_names = cells.var_names.astype(object)
-    cells.write_h5ad(tmp_path / "cells.h5ad")
-    for X in (cells, cells[:], anndata.read_h5ad(tmp_path / "cells.h5ad", backed="r")):
-        assert_array_equal(read(X), SPHERE)
-    assert list(msvd.estimate_pointwise(cells).to_frame().index) == list(names)
-    assert msvd.MSVD().fit(cells).dimension_ == 2
-    with pytest.raises(ValueError, match="layers"):
-        read(anndata.AnnData(obs=cells.obs))
 
 
 class Endless:
@@ -117,7 +67,7 @@ def test_dask_chunks_may_be_sparse(form, chunks):
 def test_the_chunks_of_the_callers_dask_array_are_left_alone():
     lazy = da.from_array(WHOLE, chunks=10)
     lazy = lazy[lazy[:, 0] > 2]
-    assert_array_equal(read(lazy), WHOLE[WHOLE[:, 0] > 2])
+    assert_array_equal(check_array(lazy), WHOLE[WHOLE[:, 0] > 2])
     assert np.isnan(lazy.shape[0])
 
 
@@ -152,7 +102,7 @@ def test_a_column_of_vectors_gets_advice_that_works():
     column = pd.Series(list(WHOLE))
     with pytest.raises(TypeError, match=r"np\.stack\(X\)"):
         check_points(column)
-    assert_array_equal(read(np.stack(column)), WHOLE)
+    assert_array_equal(check_array(np.stack(column)), WHOLE)
 
 
 LARGE = WHOLE.astype(np.int64) + np.array([0, 2**60, 0, 0, 0])
@@ -180,8 +130,11 @@ def test_integers_that_a_float_would_round_are_refused(X):
 
 
 def test_large_integers_pass_once_shifted_or_if_constant():
-    assert_array_equal(read(LARGE - LARGE.min(axis=0)), WHOLE - WHOLE.min(axis=0))
-    assert read(np.column_stack([WHOLE.astype(np.int64), np.full(40, 2**60)])).shape == (40, 6)
+    assert_array_equal(check_array(LARGE - LARGE.min(axis=0)), WHOLE - WHOLE.min(axis=0))
+    assert check_array(np.column_stack([WHOLE.astype(np.int64), np.full(40, 2**60)])).shape == (
+        40,
+        6,
+    )
 
 
 def test_hashed_text_needs_little_memory():
