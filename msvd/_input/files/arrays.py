@@ -1,7 +1,7 @@
 """Files that NumPy and SciPy read: their own, MATLAB's, Matrix Market and ARFF."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
@@ -56,12 +56,13 @@ def read(path: Path, name: str | None) -> Points:
     return X if isinstance(X, np.memmap) else table
 
 
-def read_arff(path: Path, lines: list[str]) -> tuple[list[str], list[NDArray[Any]]]:
+def read_arff(path: Path, lines: Iterable[str]) -> tuple[list[str], list[NDArray[Any]]]:
     """The names and the columns of an ARFF file."""
     from scipy.io import arff
 
+    text = io.StringIO("".join(lines))
     with _parsing(path):
-        records, description = arff.loadarff(io.StringIO("".join(lines)))
+        records, description = arff.loadarff(text)
     return description.names(), [records[name] for name in description.names()]
 
 

@@ -81,7 +81,7 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
             raise ValueError(f"{path} cannot be read ({error}). Check that it is whole.") from error
 
 
-def text_lines(path: Path, encoding: str) -> list[str]:
+def text_lines(path: Path, encoding: str) -> Iterator[str]:
     """The lines of a text file. A wrong byte can spoil a name, but never a number."""
     with opened(path) as file:
         try:
@@ -100,4 +100,5 @@ def text_lines(path: Path, encoding: str) -> list[str]:
             )
         if not start:
             raise ValueError(f"{path} is empty.")
-        return [*io.StringIO(start + text.readline()), *text]
+        yield from io.StringIO(start + text.readline())
+        yield from text

@@ -18,20 +18,24 @@ from msvd._input.files.options import Hints
 Row: TypeAlias = tuple[int, list[str]]  # the line that it starts on, counting from 1, and its cells
 
 DELIMITERS = "\t;|, "  # in this order, since commas and spaces also occur inside cells
-HEAD_LINES, WIDE_HEAD_LINES = 200, 12  # that set the layout; fewer where they are very long
+HEAD_LINES = 200  # the layout is worked out from so many rows
+WIDE_HEAD_LINES, MIN_WIDE_LINE = 12, 2000  # or from 12, if a line has 2000 characters or more
 HEAD_COLUMNS = 256  # enough to tell a header from a point, and to see the decimal mark
-SURE_RUN = 8  # so many whole numbers that count up by one are names, even above whole numbers
+MIN_COUNTING_NAMES = 8  # so many cells that count 0, 1, 2, ... are names, even above whole numbers
+MIN_ROWS_BELOW_AXIS = 8  # with fewer, a first row may lie far outside the rest by chance
 _WHOLE = re.compile(r"-?\d+").fullmatch
 
 
 def find_layout(
-    path: Path, lines: list[str], comment: str, hints: Hints
+    path: Path, lines: Iterable[str], comment: str, hints: Hints
 ) -> tuple[str, list[str], int, Any]:
     """The delimiter, the columns' names, the first point's line, and the cells of the first points.
 
-    The `lines` have no comments, but the last `comment` above them may name the columns.
+    The `lines` are gone through several times. They have no comments, but the last `comment` above
+    them may name the columns.
     """
-    size = HEAD_LINES if max(map(len, lines[:HEAD_LINES])) < 2000 else WIDE_HEAD_LINES
+    wide = any(len(line) >= MIN_WIDE_LINE for line in islice(lines, HEAD_LINES))
+    size = WIDE_HEAD_LINES if wide else HEAD_LINES
     delimiter = hints.delimiter or _delimiter(islice(filter(str.strip, lines), HEAD_LINES))
     above = [] if hints.header is False else list(takewhile(_is_wording, records(lines, delimiter)))
     if not (rows := list(islice(records(lines, delimiter), len(above), len(above) + size))):
@@ -114,7 +118,7 @@ def _is_header(path: Path, rows: list[Row], above: list[str], named: bool) -> bo
         (corner and (counting or labels == ["0"] or _counts(list(cells[1:, 0]))))
         or (stands_out and (levels or (counting and len(labels) > 2)))
         or (lone and not any(map(_WHOLE, below)))
-        or (counting and len(labels) >= SURE_RUN)
+        or (counting and len(labels) >= MIN_COUNTING_NAMES)
     ):
         return True
     if not (words or _is_axis(values[:, numeric]) or (not above and (corner or counting or lone))):
@@ -130,7 +134,7 @@ def _is_header(path: Path, rows: list[Row], above: list[str], named: bool) -> bo
 def _is_axis(values: Any) -> bool:
     """Whether the first row runs one way, far outside the rest, as wavelengths or years do."""
     top, below = values[0], values[1:]
-    if len(top) < 3 or len(below) < SURE_RUN or abs(np.sign(np.diff(top)).mean()) < 1:
+    if len(top) < 3 or len(below) < MIN_ROWS_BELOW_AXIS or abs(np.sign(np.diff(top)).mean()) < 1:
         return False
     low, high = np.fmin.reduce(below), np.fmax.reduce(below)
     return np.mean(np.maximum(low - top, top - high) > high - low) > 0.5

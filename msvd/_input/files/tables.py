@@ -1,17 +1,19 @@
 """Text tables, parsed by pandas."""
 
 import csv
-import io
 import re
 import warnings
-from itertools import islice, takewhile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import dropwhile, islice, takewhile
 from pathlib import Path
-from typing import Any
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
 
 import numpy as np
 
 from msvd._input.advice import refusal
-from msvd._input.files.layout import HEAD_COLUMNS, check_widths, find_layout, records
+from msvd._input.files.layout import HEAD_COLUMNS, Row, check_widths, find_layout, records
 from msvd._input.files.notation import MISSING, find_notation, rough_value, value
 from msvd._input.files.options import Column, Hints, Table, handle, kept_columns, query_markers
 from msvd._input.suspects import EXACT_INTEGERS, check_exact
@@ -24,56 +26,83 @@ _POINT = r".*[,;|\t][-+.\deE ]+$"
 _PREAMBLE = re.compile(rf" *(#! FIELDS|[#%@]++)(?![,;|\t]|[A-Z/0]+[!?]?[,;\t\n]|\S{_POINT})")
 _COMMENT = re.compile(rf" *(#[#! \n](?!{_POINT})|$)")  # anywhere; or a blank line
 _UNNAMED = re.compile(r"(Unnamed: 0(\.\d+)?)?")  # pandas' index, also after being read and saved
+MAX_BYTES_IN_MEMORY = 2**23  # a longer text waits in a temporary file, since it dwarfs its numbers
+
+
+@dataclass(frozen=True)
+class Text:
+    """The lines of a table, which can be gone through again, as those of a pipe cannot."""
+
+    file: IO[bytes]
+
+    def __iter__(self) -> Iterator[str]:
+        self.file.seek(0)
+        return map(bytes.decode, self.file)
 
 
 def read(
-    path: Path, lines: list[str], drop: list[Column], keep: list[Column], hints: Hints
+    path: Path, lines: Iterable[str], drop: list[Column], keep: list[Column], hints: Hints
 ) -> Table:
     """The points in a text table."""
-    comment = _blank_comments(lines, hints.skip_rows)
+    with SpooledTemporaryFile(MAX_BYTES_IN_MEMORY) as file:
+        comment = _copy_without_comments(lines, file, hints.skip_rows)
+        return _read(path, Text(file), comment, drop, keep, hints)
+
+
+def _read(
+    path: Path, lines: Text, comment: str, drop: list[Column], keep: list[Column], hints: Hints
+) -> Table:
     delimiter, names, start, head = find_layout(path, lines, comment, hints)
     kept = _without_index(path, names, head, kept_columns(path, names, drop), hints.index)
     some = {handle(names, j): head[:, j] for j in kept[:: len(kept) // HEAD_COLUMNS + 1]}
     decimal, grouped = find_notation(path, some, delimiter, hints.decimal)
     # Empty rows between the header and the first point are rows too, as they are for pandas.
-    gap = takewhile(lambda line: not line.strip(f'{delimiter}" \t\n'), lines[: start - 1][::-1])
-    leading = [False for line in gap if line != "\n"]
-    lines[: start - 1] = ["\n"] * (start - 1)
-    frame = _parse(path, lines, delimiter, len(names), decimal)
+    above = list(islice(lines, start - 1))
+    gap = takewhile(lambda line: not line.strip(f'{delimiter}" \t\n'), above[::-1])
+    n_leading = sum(line != "\n" for line in gap)
+    frame = _parse(path, lines, start, delimiter, len(names), decimal)
     integers = frame.select_dtypes("integer")
-    values, empty, missing = _numbers(frame, set(kept), decimal, grouped)
+    X, empty, missing = _numbers(frame, set(kept), decimal, grouped)
+    del frame  # so that there are never more than two copies of the numbers
     # Spreadsheets save empty rows and columns, and some programs end each line with a delimiter.
     filled, unused = ~np.all(empty, axis=1), np.all(empty, axis=0)
     if not (kept := [j for j in kept if names[j] or not unused[j]]):
         raise refusal(f"{path} has only an index.", ("To read that, pass {}.", "index", False))
-    X, missing = (cells[np.ix_(filled, np.array(kept))] for cells in (values, missing))
+    X, missing = (cells[np.ix_(filled, np.array(kept))] for cells in (X, missing))
     skipped = np.any(missing, axis=1) & hints.skip_missing
     bad = ~np.isfinite(X)
     if not (skipped.all() or bad.all(axis=0).any()):
         bad[skipped] = False
     if bad.any():
-        raise _complaint(path, records(lines, delimiter), names, kept, bad, drop, hints)
+        raise _complaint(path, _rows_from(start, lines, delimiter), names, kept, bad, drop, hints)
     if skipped.any():
         X, filled[filled] = X[~skipped], ~skipped
     if hints.index is not False:
         query_markers(path, X, names, kept, drop, keep)
     large = {*np.compress((abs(X) >= EXACT_INTEGERS).any(axis=0), kept).tolist()} & {*integers}
     check_exact({handle(names, j): integers[j].to_numpy() for j in large}, str(path))
-    filled = np.append(np.array(leading, dtype=bool), filled)
+    filled = np.append(np.zeros(n_leading, dtype=bool), filled)
     return Table(X, filled, [handle(names, j) for j in kept])
 
 
-def _blank_comments(lines: list[str], skip: int) -> str:
-    """Blank the comments and the first `skip` lines. Return the last comment above the table."""
+def _copy_without_comments(lines: Iterable[str], file: IO[bytes], skip: int) -> str:
+    """Copy the lines, with comments and the first `skip` blank, so that all keep their numbers.
+
+    Returns the last comment above the table.
+    """
     comment, at_top, in_quotes = "", True, False
     for i, line in enumerate(lines):
+        kept = "\n"
         if i >= skip and at_top and (mark := _PREAMBLE.match(line)):
             comment = comment if line.startswith(("#! SET", "@")) else line[mark.end() :]
         elif i >= skip and (in_quotes or not _COMMENT.match(line)):
-            at_top, in_quotes = False, in_quotes != line.count('"') % 2
-            continue
-        lines[i] = "\n"  # so that the other lines keep their numbers
+            kept, at_top, in_quotes = line, False, in_quotes != line.count('"') % 2
+        file.write(kept.encode())
     return comment
+
+
+def _rows_from(start: int, lines: Text, delimiter: str) -> Iterator[Row]:
+    return dropwhile(lambda row: row[0] < start, records(lines, delimiter))
 
 
 def _without_index(
@@ -93,7 +122,8 @@ def _without_index(
     return sorted({*kept} - found)
 
 
-def _parse(path: Path, lines: list[str], delimiter: str, width: int, decimal: str) -> Any:
+def _parse(path: Path, lines: Text, start: int, delimiter: str, width: int, decimal: str) -> Any:
+    """The table from line `start` on, as a DataFrame."""
     import pandas as pd
 
     options: dict[str, Any] = {
@@ -103,14 +133,13 @@ def _parse(path: Path, lines: list[str], delimiter: str, width: int, decimal: st
     }
     if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):
         options["float_precision"] = "round_trip"  # else it stops at 17 digits, leading zeros too
-    text, sep = io.BytesIO(), r"\s+" if delimiter == " " else delimiter
-    text.writelines(map(str.encode, lines))
-    text.seek(0)
+    sep = r"\s+" if delimiter == " " else delimiter
+    lines.file.seek(sum(len(line.encode()) for line in islice(lines, start - 1)))
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            return pd.read_csv(text, sep=sep, names=range(width), decimal=decimal, **options)
+            return pd.read_csv(lines.file, sep=sep, names=range(width), decimal=decimal, **options)
     except pd.errors.ParserError as error:
-        check_widths(path, records(lines, delimiter), width)
+        check_widths(path, _rows_from(start, lines, delimiter), width)
         raise csv.Error(str(error).strip()) from error
 
 
@@ -130,7 +159,7 @@ def _numbers(frame: Any, wanted: set[int], decimal: str, grouped: bool) -> tuple
 
 def _complaint(
     path: Path,
-    rows: Any,
+    rows: Iterator[Row],
     names: list[str],
     kept: list[int],
     bad: Bools,
@@ -159,6 +188,6 @@ def _complaint(
     elif not bad[1:].any():
         return refusal(cause, ("Correct it, or start below it with {}.", "skip_rows", line))
     way_out = "Correct the file, or leave that out with {}.", "drop", [*drop, *columns]
-    return (
-        refusal(cause, way_out) if len(columns) < len(kept) else ValueError(f"{cause} Correct it.")
-    )
+    if len(columns) == len(kept):
+        return ValueError(f"{cause} Correct it.")
+    return refusal(cause, way_out)

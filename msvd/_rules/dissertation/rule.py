@@ -23,7 +23,6 @@ from msvd._rules.dissertation.steps import (
 from msvd._rules.dissertation.sweep import sweep
 from msvd._utils.neighbors import closest
 from msvd._utils.noise import noise_shift, peel, without_noise
-from msvd._utils.parallel import one_thread
 from msvd._utils.pca import principal_components
 from msvd._utils.progress import track
 from msvd._utils.types import Bools, Floats, Ints
@@ -58,14 +57,14 @@ class Cloud:
     shift: float
     n_directions: int | None = None
 
-    def sweeps(self, n_probes: int, rng: np.random.Generator) -> Iterator[Spectra]:
+    def sweeps(
+        self, n_probes: int, rng: np.random.Generator, n_jobs: int | None = 1
+    ) -> Iterator[Spectra]:
         """The sweep of each trial."""
         points = self.points[:MAX_POINTS]
         distance = squareform(pdist(points))
         for _ in range(N_TRIALS):
-            with one_thread():  # the matrices are small
-                spectra = sweep(points, distance, n_probes, rng)
-            yield spectra
+            yield sweep(points, distance, n_probes, rng, n_jobs)
 
 
 def project(X: Any, max_dimension: int | None = None) -> Cloud:
@@ -99,7 +98,9 @@ def estimate(
     `msvd.estimate(X, method="dissertation")` checks the input and calls this.
     """
     cloud = project(X, max_dimension)
-    sweeps = list(track(cloud.sweeps(N_PROBES, rng), N_TRIALS, "trials" if progress else None))
+    sweeps = list(
+        track(cloud.sweeps(N_PROBES, rng, n_jobs), N_TRIALS, "trials" if progress else None)
+    )
     readings = [read(curves_of(spectra)) for spectra in sweeps]
     answers = np.array([reading.dimension for reading in readings])
     found = int(answers.mean() + 0.5)
@@ -160,7 +161,7 @@ def estimate_pointwise(
     """
     cloud = project(X, max_dimension)
     answers, sound, good_scales = [], [], []
-    sweeps = cloud.sweeps(POINTWISE_PROBES, rng)
+    sweeps = cloud.sweeps(POINTWISE_PROBES, rng, n_jobs)
     for spectra in track(sweeps, N_TRIALS, "trials" if progress else None):
         readings = [read(curves_of(spectra, i)) for i in range(len(spectra.centers))]
         owner, _ = closest(cloud.points, spectra.centers)

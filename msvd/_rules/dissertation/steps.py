@@ -128,24 +128,24 @@ def back_off(curves: Curves, d: int) -> int:
     """Lower the estimate d while its last curves look like curvature, or its gap never leads."""
     gaps = curves.ssv_gaps
     while d > 1:
-        lasting = _longest_runs(leading(gaps[:, :d], 2)) >= MIN_RUN
-        if not lasting[d - 1]:
-            lower = [d - 1] if lasting.any() else []
-        elif parabola(curves, d).coef[2] > 0:
+        lasting = _run_lengths(leading(gaps[:, :d], 2)).max(axis=0) >= MIN_RUN
+        if lasting[d - 1]:
             at_fine_scales = leading(gaps[: len(gaps) // 2, :d], 2, DOMINANT).sum(axis=0)
             strong = lasting & (at_fine_scales > MIN_FINE_SHARE * len(gaps))
             lower = [i for i in (d - 1, d - 2) if i >= 1 and strong[i - 1]]
+            if not (lower and _opens_upward(curves, d)):
+                break
+            d = lower[0]
+        elif lasting.any():
+            d -= 1
         else:
-            lower = []
-        if not lower:
             break
-        d = lower[0]
     return d
 
 
-def parabola(curves: Curves, d: int) -> Polynomial:
-    """The least-squares parabola in r through curve d."""
-    return Polynomial.fit(curves.radii, curves.values[:, d - 1], 2)
+def _opens_upward(curves: Curves, d: int) -> bool:
+    """Whether the least-squares parabola in r through curve d does."""
+    return Polynomial.fit(curves.radii, curves.values[:, d - 1], 2).coef[2] > 0
 
 
 def _above_noise(curves: Curves, K: int) -> Bools:
@@ -194,10 +194,6 @@ def _run_lengths(mask: Bools) -> Ints:
     """Along the first axis, how many consecutive entries up to each one are true."""
     total = np.cumsum(mask, axis=0)
     return total - np.maximum.accumulate(total * ~mask, axis=0)
-
-
-def _longest_runs(mask: Bools) -> Ints:
-    return _run_lengths(mask).max(axis=0)
 
 
 def _longest_run(mask: Bools) -> slice:

@@ -1,8 +1,11 @@
 """The scales and the nets of the published rule, and the SSVs of their balls."""
 
+from functools import partial
+
 import numpy as np
 
 from msvd._spectra.balls import ball_ssv
+from msvd._utils.parallel import run
 from msvd._utils.types import Floats, Ints
 from msvd.results import Spectra
 
@@ -13,7 +16,13 @@ POINTS_PER_LOG = 20  # the radii are read from this many times ln n random point
 MIN_NET = 5  # centres; the sweep ends at the first net that has fewer
 
 
-def sweep(points: Floats, distance: Floats, n_probes: int, rng: np.random.Generator) -> Spectra:
+def sweep(
+    points: Floats,
+    distance: Floats,
+    n_probes: int,
+    rng: np.random.Generator,
+    n_jobs: int | None = 1,
+) -> Spectra:
     """The SSVs at some random points, the probes, given all the (n, n) distances.
 
     Each scale has a fresh net, and a probe takes the SSVs of the ball about its nearest centre.
@@ -29,17 +38,24 @@ def sweep(points: Floats, distance: Floats, n_probes: int, rng: np.random.Genera
     nets = nets[:-1] or nets  # the program drops the last scale
 
     probes = np.sort(rng.permutation(len(points))[:n_probes])
-    from_probes = distance[probes]
-    ssv = np.zeros((len(probes), len(nets), points.shape[1]))
-    counts = np.zeros((len(probes), len(nets)), dtype=np.intp)
-    for j, net in enumerate(nets):
-        centers, owner = np.unique(net[from_probes[:, net].argmin(axis=1)], return_inverse=True)
-        outside = distance[centers] > radii[j]
-        sizes = len(points) - outside.sum(axis=1)
-        members = np.argsort(outside, axis=1, kind="stable")[:, : sizes.max()]
-        values = ball_ssv(points, members, sizes)
-        ssv[:, j, : values.shape[1]], counts[:, j] = values[owner], sizes[owner]
-    return Spectra(ssv, radii[: len(nets)], counts, points[probes])
+    radii = radii[: len(nets)]
+    measure = partial(_balls_of_probes, points, distance, distance[probes])
+    ssv, counts = zip(
+        *run(measure, list(zip(nets, radii, strict=True)), n_jobs=n_jobs), strict=True
+    )
+    return Spectra(np.stack(ssv, axis=1), radii, np.column_stack(counts), points[probes])
+
+
+def _balls_of_probes(
+    points: Floats, distance: Floats, from_probes: Floats, net: Ints, radius: float
+) -> tuple[Floats, Ints]:
+    """For each probe, the SSVs and the size of the ball about its nearest centre in the net."""
+    centers, owner = np.unique(net[from_probes[:, net].argmin(axis=1)], return_inverse=True)
+    inside, ssv = distance[centers] <= radius, np.zeros((len(centers), points.shape[1]))
+    for row, members in zip(ssv, inside, strict=True):  # one by one, as their sizes differ widely
+        values = ball_ssv(points, np.flatnonzero(members)[None])[0]
+        row[: len(values)] = values
+    return ssv[owner], inside.sum(axis=1)[owner]
 
 
 def _radii(distance: Floats, rng: np.random.Generator) -> Floats:

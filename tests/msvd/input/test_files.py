@@ -1,5 +1,7 @@
 """Text tables, as people really save them."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_array_equal
 
 from msvd import load
+from msvd._input.files import tables
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -278,6 +281,18 @@ def test_any_text_is_read_or_refused_by_name(read, text):
         assert np.isfinite(read(text)).all()
     except ValueError as error:
         assert "points.csv" in str(error)
+
+
+def test_a_long_text_is_not_held_in_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "MAX_BYTES_IN_MEMORY", 1000)
+    np.savetxt(path := tmp_path / "a.txt", points := np.tile(X, (500, 5)), "%60.2f", header="é")
+    tracemalloc.start()
+    try:
+        found, peak = load(path), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert_array_equal(found, points)
+    assert peak < path.stat().st_size
 
 
 def test_options_that_do_not_apply_are_refused(read):
