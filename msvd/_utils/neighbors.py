@@ -29,18 +29,17 @@ def _block_distances(centers: Any, block: Any) -> Floats:
 
 
 def _sparse_distances(centers: Any, block: Any) -> Floats:
-    squares, columns = block.power(2), block.tocsc()
+    """Each distance as two sums: over the columns in which the centre is not 0, and the others."""
+    columns, outside = block.tocsc(), block.copy()
     result = np.empty((centers.shape[0], block.shape[0]))
     for i in range(len(result)):
         center = dense(centers[[i]])[0]
         used = np.flatnonzero(center)
-        # Split by the centre's support; within it, a zero differs by the centre's own value.
         inside = columns[:, used].tocsr()
-        change = inside.copy()
-        change.data = (inside.data - center[used][inside.indices]) ** 2 * (inside.data != 0)
         parts = slices(inside.shape[0], len(used))
-        absent = np.hstack([(inside[part].toarray() == 0) @ center[used] ** 2 for part in parts])
-        result[i] = np.sqrt(squares @ (center == 0) + change.sum(axis=1) + absent)
+        within = np.hstack([squared_lengths(dense(inside[part]) - center[used]) for part in parts])
+        outside.data = np.where(center[block.indices] == 0, block.data**2, 0)
+        result[i] = np.sqrt(within + outside.sum(axis=1))
     return result
 
 

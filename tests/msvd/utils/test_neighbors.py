@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from msvd._utils.neighbors import closest, neighbors, random_net
+from msvd._utils.neighbors import closest, distances, neighbors, random_net
 
 
 @pytest.mark.parametrize("kind", [np.asarray, sparse.csr_array])
@@ -27,3 +27,12 @@ def test_a_net_covers_and_is_separated(seed, radius):
     net = X[np.unique(owner)]
     assert np.linalg.norm(X - X[owner], axis=1).max() <= radius
     assert np.all(cdist(net, net) + 2 * np.eye(len(net)) > radius)
+
+
+@pytest.mark.filterwarnings("error")
+@given(seed=st.integers(0, 1000), far=st.sampled_from([1, 1e100, 1e200, -1e308]))
+def test_sparse_distances_are_the_dense_ones_however_far_a_row_lies(seed, far):
+    rng = np.random.default_rng(seed)
+    X = rng.random((8, 5)) * (rng.random((8, 5)) < 0.5)
+    X[0] *= far
+    np.testing.assert_allclose(distances(sparse.csr_array(X), sparse.csr_array(X)), cdist(X, X))
