@@ -64,8 +64,8 @@ def flat_ratio_limit(fraction: ArrayLike, *, linear_share: float = 2 / 3) -> Flo
     fraction : float or array_like
         The share of the cloud that the ball holds, above 0 and at most 1.
     linear_share : float
-        The share of the variance of |x - z|^2 that comes from its linear term 2 x.z: 2/3 for a
-        Gaussian, 5/6 for a cube, and 1 for a sphere, where |x| is constant.
+        The share of the variance of ``|x - z|^2`` that comes from its linear term 2 x.z: 2/3 for a
+        Gaussian, 5/6 for a cube, and 1 for a sphere, where ``|x|`` is constant.
 
     Returns
     -------

@@ -351,7 +351,7 @@ def quadric_patch(
     rotate: bool | None = None,
     random_state: Seed = 0,
 ) -> Floats:
-    """The graph of sum(curvatures * x**2) / 2 over the ball |x| <= radius; k = len(curvatures).
+    """The graph of sum(curvatures * x**2) / 2 over a ball of this radius; k = len(curvatures).
 
     Parameters
     ----------

@@ -139,7 +139,7 @@ def residual_variance(geodesics: Any, embedding: Any) -> Floats:
 
 
 def kernel_distances(X: Any, *, bandwidth: float) -> Floats:
-    """The (n, n) distances in the feature space of the kernel exp(-|x - y|^2 / (2 bandwidth^2)).
+    """The distances in the feature space of the kernel ``exp(-|x - y|^2 / (2 bandwidth^2))``.
 
     Pass them to ``estimate(..., metric="precomputed")``.
 
