@@ -7,10 +7,6 @@ from scipy.special import betainc, betaincinv
 from msvd._utils.sampling import on_sphere
 from msvd._utils.types import Floats
 
-# The planner's names for them.
-Array = Floats
-sphere = on_sphere
-
 
 def cap(rng: Generator, n: int, k: int, r: float) -> Floats:
     """``n`` uniform points of the unit k-sphere within ``r`` of a pole; the last axis is normal."""

@@ -20,9 +20,9 @@ from sympy.polys.rings import PolyElement
 
 from theory.eigenseries import Coefficients, NoClosedForm, in_order, polynomial_roots, separated
 
-DIGITS = 60  # to which a value is computed, to see whether it is 0
-CANCELLED = 1e-40  # a sum this far below its terms is 0
-MAX_TERMS = 60  # in a value that is just a number; past it, a decimal says more and comes sooner
+WORKING_DIGITS = 60  # the precision of decimals, and of the test whether a value is 0
+MAX_CANCELLED_SHARE = 1e-40  # a sum that is at most this share of its terms is 0
+MAX_TERMS = 60  # for a number with more terms than this, a decimal says more and comes sooner
 MAX_FACTORED = 10**12  # the root of a smaller integer is split into the roots of its primes
 
 
@@ -41,12 +41,8 @@ class Exact:
         extra = [*self._squares, *self._squares.values(), spare]
         self._field, elements = sp.sfield([*plain, *extra], domain=sp.QQ)
         self.domain = self._field.to_domain()
-        self._relations = [
-            (self._field.from_expr(symbol), square)
-            for symbol, square in zip(
-                self._squares, elements[len(plain) + len(self._squares) :], strict=False
-            )
-        ]
+        squares = elements[len(plain) + len(self._squares) : -1]
+        self._relations = list(zip(map(self._field.from_expr, self._squares), squares, strict=True))
         self._shown = {
             g: g.xreplace(self._meaning).xreplace(stand_ins) for g in self._field.symbols
         }
@@ -130,9 +126,8 @@ class Exact:
             common = common if not common % denominator else common.lcm(denominator)
         numerator = ring.zero
         for key, part in parts.items():
-            numerator += prod((values[s].numer ** n for s, n in key), start=part) * common.exquo(
-                denominators[key]
-            )
+            own_numerator = prod((values[s].numer ** n for s, n in key), start=part)
+            numerator += own_numerator * common.exquo(denominators[key])
         return self.normal(self._field.new(numerator, common))
 
     def eigenvalues(self, terms: list[np.ndarray], t: sp.Symbol) -> list[sp.Expr]:
@@ -220,7 +215,7 @@ class Exact:
 
     def _vanishes(self, polynomial: PolyElement) -> bool:
         """Whether it is 0 at generic values, which also shows identities unknown to the field."""
-        with mpmath.workdps(DIGITS):
+        with mpmath.workdps(WORKING_DIGITS):
             terms = [
                 prod(
                     (x**n for x, n in zip(self._probe, powers, strict=True) if n),
@@ -228,7 +223,7 @@ class Exact:
                 )
                 for powers, c in polynomial.items()
             ]
-            return abs(sum(terms)) <= CANCELLED * sum(map(abs, terms))
+            return abs(sum(terms)) <= MAX_CANCELLED_SHARE * sum(map(abs, terms))
 
     def _with_symbols(self, value: sp.Expr) -> sp.Expr:
         """Replace sines, cosines and square roots by symbols, and note their squares."""
@@ -267,5 +262,8 @@ def _generic_values(generators: Sequence[sp.Expr]) -> list:
         * (-1 if x.is_negative else 1)
         for x in sorted(unknowns, key=sp.default_sort_key)
     }
-    with mpmath.workdps(DIGITS):
-        return [mpmath.mpmathify(g.xreplace(values).evalf(DIGITS, chop=True)) for g in generators]
+    with mpmath.workdps(WORKING_DIGITS):
+        return [
+            mpmath.mpmathify(g.xreplace(values).evalf(WORKING_DIGITS, chop=True))
+            for g in generators
+        ]

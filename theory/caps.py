@@ -13,7 +13,7 @@ from scipy import optimize, special
 from msvd._utils.checks import check_count, check_number, plain, within
 from msvd._utils.types import Floats
 
-MAX_DIMENSION = 100_000  # rounding grows with k; up to here it stays below a relative 1e-7
+MAX_CAP_DIMENSION = 100_000  # rounding grows with k; up to here it is below a relative 1e-7
 
 
 def sphere_ssv(k: int, r: ArrayLike, R: float = 1.0) -> tuple[Floats, Floats]:
@@ -135,7 +135,7 @@ def boundary_ssv(k: int, r: ArrayLike, *, distance: float = 0.0) -> tuple[Floats
     >>> (across / along).round(2)
     array([1.  , 0.58, 0.28])
     """
-    k, radii = check_count(k, "k", most=MAX_DIMENSION - 1), within("r", r, above=0)
+    k, radii = check_count(k, "k", most=MAX_CAP_DIMENSION - 1), within("r", r, above=0)
     inside = np.minimum(check_number(distance, "distance", at_least=0) / radii, 1)
     along, across = sphere_ssv(k + 1, np.sqrt(2 + 2 * inside))
     return plain(np.asarray(along * radii**2)), plain(np.asarray(across * radii**2))
@@ -143,7 +143,7 @@ def boundary_ssv(k: int, r: ArrayLike, *, distance: float = 0.0) -> tuple[Floats
 
 def _cap(k: int, r: ArrayLike, R: float) -> tuple[int, Floats]:
     """Check the arguments; return k and the cut-off x."""
-    k = check_count(k, "k", most=MAX_DIMENSION)
+    k = check_count(k, "k", most=MAX_CAP_DIMENSION)
     diameter = 2 * check_number(R, "R", above=0)
     radii = within("r", r, at_least=0)
     if (radii > diameter).any():

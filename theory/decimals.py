@@ -8,21 +8,21 @@ import numpy as np
 import sympy as sp
 from sympy.polys.rings import PolyElement
 
-from theory.arithmetic import CANCELLED, DIGITS
+from theory.arithmetic import MAX_CANCELLED_SHARE, WORKING_DIGITS
 from theory.eigenseries import in_order, separated
 
 SHOWN_DIGITS = 15
-TIED = 1e-30  # eigenvalues this close, beside the size of their matrix, are equal
+MAX_TIE = 1e-30  # eigenvalues are equal if they differ by at most this share of the matrix's size
 
 
 class Decimals:
     """Real numbers of 60 digits, with the methods of `theory.arithmetic.Exact`."""
 
-    domain = engine_domain = sp.RealField(dps=DIGITS)
+    domain = engine_domain = sp.RealField(dps=WORKING_DIGITS)
 
     def convert(self, value: sp.Expr) -> Any:
         """A number."""
-        return self.domain.from_sympy(value.evalf(DIGITS))
+        return self.domain.from_sympy(value.evalf(WORKING_DIGITS))
 
     def normal(self, x: Any) -> Any:
         """A decimal has only one form."""
@@ -32,7 +32,7 @@ class Decimals:
         """A sum, which is 0 if its terms cancel."""
         terms = list(terms)
         total = sum(terms, self.domain.zero)
-        return total * (abs(total) > CANCELLED * sum(map(abs, terms)))
+        return total * (abs(total) > MAX_CANCELLED_SHARE * sum(map(abs, terms)))
 
     def size(self, x: Any) -> float:
         """How good a pivot x is."""
@@ -40,7 +40,7 @@ class Decimals:
 
     def negligible(self, x: Any, beside: Iterable[Any]) -> bool:
         """Whether x is no more than the rounding of a sum of products of the others."""
-        return abs(x) <= TIED * max(1, *map(abs, beside))
+        return abs(x) <= MAX_TIE * max(1, *map(abs, beside))
 
     def show(self, x: Any) -> sp.Expr:
         """The value, rounded."""
@@ -60,11 +60,11 @@ class Decimals:
 
     def eigenvalues(self, terms: list[np.ndarray], t: sp.Symbol) -> list[sp.Expr]:
         """The eigenvalues of the symmetric sum of terms[n] t^n, as series in t, largest first."""
-        with mpmath.workdps(DIGITS):
+        with mpmath.workdps(WORKING_DIGITS):
             matrices = [np.vectorize(mpmath.mpf, otypes=[object])(A) for A in terms]
             # The term of t^n has the unit of a length to the power -2n.
             rate = max((abs(A).max() ** (1 / n) for n, A in enumerate(matrices) if n), default=1)
-            roots = _roots(matrices, [TIED * rate**n for n in range(len(terms))])
+            roots = _roots(matrices, [MAX_TIE * rate**n for n in range(len(terms))])
             shown = [[sp.Float(c, SHOWN_DIGITS) if c else sp.S.Zero for c in cs] for cs in roots]
         return in_order(shown, t)
 

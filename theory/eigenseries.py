@@ -18,7 +18,7 @@ from sympy.polys.rings import PolyElement
 
 from theory.symbols import Local
 
-DIGITS = 40  # to which two algebraic numbers are compared
+COMPARED_DIGITS = 40  # two algebraic numbers that agree this far are equal
 
 _z, _t = sp.Dummy("z"), sp.Dummy("t")
 
@@ -173,8 +173,10 @@ def _compare(a: Coefficients, b: Coefficients) -> int:
         difference = y - x
         if difference.is_number:
             # Equal roots from different blocks may be written differently.
-            difference = difference.evalf(DIGITS)
-            if abs(difference) <= 10 ** (5 - DIGITS) * abs(x.evalf() if x.is_number else 0):
+            difference = difference.evalf(COMPARED_DIGITS)
+            if abs(difference) <= 10 ** (5 - COMPARED_DIGITS) * abs(
+                x.evalf() if x.is_number else 0
+            ):
                 difference = sp.S.Zero
         else:
             real = {s: sp.Dummy(real=True) for s in difference.free_symbols if s.is_real is None}

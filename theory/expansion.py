@@ -27,7 +27,7 @@ from msvd._utils.checks import check_count
 from theory.steps import Step, step
 from theory.symbols import r, rho
 
-MAX_ORDER = 40  # for the circle and the sphere, where nothing depends on the direction
+MAX_SPHERE_ORDER = 40  # high, since on a circle or a sphere nothing depends on the direction
 
 
 @dataclass(frozen=True)
@@ -128,9 +128,9 @@ class Expansion:
         return power(self.volume - 1, -1, self.order - 2)
 
 
-def generator(series: PolyElement, symbol: sp.Symbol = rho) -> PolyElement:
-    """The element of a series' ring that stands for `symbol`."""
-    return series.ring.gens[series.ring.symbols.index(symbol)]
+def generator(series: PolyElement) -> PolyElement:
+    """The element of a series' ring that stands for rho."""
+    return series.ring.gens[series.ring.symbols.index(rho)]
 
 
 def times(a: PolyElement, b: PolyElement, degree: int) -> PolyElement:
@@ -160,6 +160,6 @@ def in_r(mean: PolyElement) -> sp.Expr:
     return total
 
 
-def even_order(order: int, most: int = MAX_ORDER) -> int:
+def even_order(order: int, most: int = MAX_SPHERE_ORDER) -> int:
     """Check an order and round it down to even, as the odd powers of r are absent."""
     return check_count(order, "order", least=2, most=most) // 2 * 2

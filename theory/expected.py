@@ -16,15 +16,15 @@ from msvd._utils.expected import GAUSSIAN_SQUARE, Scatter, with_scatter
 from msvd._utils.noise import noise_shift
 from msvd._utils.precision import TINY
 from msvd._utils.types import Floats, Ints
-from theory.noisy import Balls, Patch, Sphere, checked_radii
+from theory.noisy import Balls, NoisyPatch, NoisySphere, checked_radii
 from theory.ordered import mean_spectra
 
-MAX_COUNT = 10**12  # points in a sample or a ball; the laws of counts are computed this far
-MAX_POISSON = 1e9  # points in a ball of a patch; more change no SSV
-# The curvature SSV counts as one of the tangent ones by its ratio to them, to this power. It
-# bridges two limits that are derived, and was chosen by trial against simulated spheres.
+MAX_N = 10**12  # the binomial law of a ball's count is computed for samples up to this size
+MAX_POISSON_MEAN = 1e9  # more points in a ball of a patch change no SSV
+# As the curvature SSV nears the tangent ones, it comes to behave like them. The weight of that
+# limit is their ratio to this power, which was chosen by trial against simulated spheres.
 MERGING_POWER = 4
-N_NODES = 128  # of the rule over centres and counts
+N_NODES = 128  # the nodes of the quadrature rule over centres and counts
 
 # Quantiles for three parts of the centre's noise and for the count: Sobol's points, unscrambled.
 # Each coordinate is rotated by its own amount, or the first point would be extreme in all four.
@@ -88,8 +88,8 @@ def expected_ssv(
     array([[0.13 , 0.066, 0.039, 0.027],
            [0.13 , 0.086, 0.052, 0.019]])
     """
-    sphere = Sphere.checked(k, D, sigma, R)
-    others = check_count(n, "n", most=MAX_COUNT) - center_in_sample
+    sphere = NoisySphere.checked(k, D, sigma, R)
+    others = check_count(n, "n", most=MAX_N) - center_in_sample
     height = center_in_sample * sphere.height(special.ndtri(_RADIAL), _chi_square(k, _TANGENTIAL))
     aside = center_in_sample * sigma * np.sqrt(_chi_square(D - k - 1, _ASIDE))
 
@@ -130,7 +130,7 @@ def expected_flat_ssv(
     >>> expected_flat_ssv(2, 1, density=50, D=20, sigma=0.05)[:4].round(3)
     array([0.245, 0.204, 0.004, 0.004])
     """
-    return _on_patch(Patch.flat(k, D, sigma), radii, density, center_in_sample)
+    return _on_patch(NoisyPatch.flat(k, D, sigma), radii, density, center_in_sample)
 
 
 def expected_patch_ssv(
@@ -167,7 +167,9 @@ def expected_patch_ssv(
     >>> expected_patch_ssv(saddle, 0.4, density=400, D=20, sigma=0.01)[:4].round(4)
     array([0.0414, 0.0355, 0.0011, 0.0002])
     """
-    return _on_patch(Patch.checked(shape_operators, D, sigma), radii, density, center_in_sample)
+    return _on_patch(
+        NoisyPatch.checked(shape_operators, D, sigma), radii, density, center_in_sample
+    )
 
 
 def with_center(balls: Balls, m: Floats | Ints) -> tuple[Floats, Ints]:
@@ -215,13 +217,15 @@ def _chi_square(degrees: int, quantiles: Floats) -> Floats:
     return special.chdtri(degrees, quantiles) if degrees else np.zeros_like(quantiles)
 
 
-def _on_patch(patch: Patch, radii: ArrayLike, density: float, center_in_sample: bool) -> Floats:
+def _on_patch(
+    patch: NoisyPatch, radii: ArrayLike, density: float, center_in_sample: bool
+) -> Floats:
     density = check_number(density, "density", above=0)
     aside = center_in_sample * patch.sigma * np.sqrt(_chi_square(patch.D - patch.k, _ASIDE))
 
     def populate(radii: Floats) -> tuple[Balls, Floats]:
         balls = patch.balls(radii, aside)
-        mean = (density * balls.mass).clip(max=MAX_POISSON)
+        mean = (density * balls.mass).clip(max=MAX_POISSON_MEAN)
         return balls, stats.poisson.ppf(_COUNT, mean)
 
     shift = noise_shift(patch.sigma, patch.D)

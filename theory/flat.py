@@ -12,9 +12,9 @@ from scipy import special, stats
 from msvd._utils.checks import check_count, check_number, plain, within
 from msvd._utils.types import Floats
 
-MAX_DIMENSION = 100_000  # with MAX_OFFSET, keeps the sums below a million terms
+MAX_GAUSSIAN_DIMENSION = 100_000  # with MAX_OFFSET, keeps the sums below a million terms
 MAX_OFFSET = 500  # a typical point of the cloud lies sqrt(k) from its mean
-TAIL = 12  # standard deviations beyond which a Gaussian's mass is lost to rounding
+GAUSSIAN_REACH = 12  # the mass beyond so many standard deviations is lost to rounding
 
 
 def gaussian_ssv(k: int, r: ArrayLike, *, offset: float) -> tuple[Floats, Floats]:
@@ -45,9 +45,9 @@ def gaussian_ssv(k: int, r: ArrayLike, *, offset: float) -> tuple[Floats, Floats
     >>> round(radial / transverse, 2)
     0.51
     """
-    k = check_count(k, "k", most=MAX_DIMENSION)
+    k = check_count(k, "k", most=MAX_GAUSSIAN_DIMENSION)
     offset = check_number(offset, "offset", at_least=0, at_most=MAX_OFFSET)
-    radii = np.minimum(within("r", r, above=0), offset + np.sqrt(k) + TAIL)
+    radii = np.minimum(within("r", r, above=0), offset + np.sqrt(k) + GAUSSIAN_REACH)
     ssv = np.reshape([_gaussian_ball(k, x, offset) for x in radii.flat], (*radii.shape, 2))
     return plain(ssv[..., 0]), plain(ssv[..., 1])
 
@@ -78,7 +78,9 @@ def flat_ratio_limit(fraction: ArrayLike, *, linear_share: float = 2 / 3) -> Flo
     array([0.308, 0.469, 1.   ])
     """
     share = check_number(linear_share, "linear_share", at_least=0, at_most=1)
-    cut = np.minimum(special.ndtri(within("fraction", fraction, above=0, at_most=1)), TAIL)
+    cut = np.minimum(
+        special.ndtri(within("fraction", fraction, above=0, at_most=1)), GAUSSIAN_REACH
+    )
     hazard = np.exp(stats.norm.logpdf(cut) - special.log_ndtr(cut))
     return plain(np.asarray(1 - share * hazard * (cut + hazard)))
 
@@ -91,7 +93,7 @@ def _gaussian_ball(k: int, r: float, offset: float) -> tuple[float, float]:
     """
     z, mean = r**2 / 2, offset**2 / 2
     peak = max(z, np.sqrt(z * mean))
-    n = np.arange(int(peak + TAIL * (np.sqrt(peak) + TAIL)))
+    n = np.arange(int(peak + GAUSSIAN_REACH * (np.sqrt(peak) + GAUSSIAN_REACH)))
     poisson = np.logaddexp.accumulate(stats.poisson.logpmf(n, mean))
     weights = special.softmax(poisson + special.xlogy(n, z) - special.gammaln(k / 2 + n + 1))
     once = z / (k / 2 + n + 1)

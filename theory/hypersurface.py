@@ -19,7 +19,7 @@ from theory.moments import length_moment
 from theory.steps import Derivation, derive, replaced, specialized, step
 from theory.symbols import H, Local, P, Value, dimension, exact, exact_list, kappa_i, rho
 
-MAX_ORDER = 16  # the number of terms grows like that of the partitions of the order
+MAX_QUADRIC_ORDER = 16  # the number of terms grows like that of the partitions of the order
 
 
 def hypersurface_formula(order: int = 4, *, k: Value = symbols.k) -> Derivation:
@@ -53,7 +53,7 @@ def hypersurface_formula(order: int = 4, *, k: Value = symbols.k) -> Derivation:
     r**4*(-H**2 + P*k + 2*P)/(2*(k + 2)**2*(k + 4))
     """
     values = {symbols.k: dimension(k)}
-    return specialized(_quadric(even_order(order, MAX_ORDER)), values)
+    return specialized(_quadric(even_order(order, MAX_QUADRIC_ORDER)), values)
 
 
 def hypersurface_series(curvatures: Sequence[Value], order: int = 4) -> Derivation:
@@ -84,7 +84,9 @@ def hypersurface_series(curvatures: Sequence[Value], order: int = 4) -> Derivati
     curvatures = exact_list("curvatures", curvatures)
     if not curvatures:
         raise ValueError("curvatures is empty: give one principal curvature for each dimension.")
-    return _specialized([(value, sp.S.One) for value in curvatures], even_order(order, MAX_ORDER))
+    return _specialized(
+        [(value, sp.S.One) for value in curvatures], even_order(order, MAX_QUADRIC_ORDER)
+    )
 
 
 def saddle_series(negative: Value, order: int = 4, *, k: Value = symbols.k) -> Derivation:
@@ -121,7 +123,7 @@ def saddle_series(negative: Value, order: int = 4, *, k: Value = symbols.k) -> D
     if negative.is_integer is False or negative.is_negative or (k - negative).is_negative:
         raise ValueError(f"negative must be a whole number from 0 to k = {k}; got {negative}.")
     return _specialized(
-        [(sp.S.One, k - negative), (-sp.S.One, negative)], even_order(order, MAX_ORDER)
+        [(sp.S.One, k - negative), (-sp.S.One, negative)], even_order(order, MAX_QUADRIC_ORDER)
     )
 
 

@@ -15,11 +15,11 @@ from msvd._utils.precision import TINY
 from msvd._utils.random_matrices import johnstone_centering
 from msvd._utils.types import Floats, Ints
 from theory.expected import held_in_place, kurtoses, with_center
-from theory.noisy import Balls, Sphere
+from theory.noisy import Balls, NoisySphere
 from theory.ordered import NEGLIGIBLE, mean_at_ranks
 
-OUTER_RANKS = 6  # at each end of the tangent SSVs; the gaps farther in are seldom the largest
-GOE_DRAWS = 400  # leave an error of about 0.02 in a chance
+OUTER_RANKS = 6  # so many tangent SSVs at each end are followed; inner gaps are seldom largest
+GOE_DRAWS = 400  # so many random matrices leave an error of about 0.02 in a chance
 GOE_SIZE = 32  # beyond it, the outer eigenvalues keep their law and shrink like size^(-1/6)
 TRACY_WIDOM_SD = 1.268  # the standard deviation of the Tracy-Widom law for real data
 
@@ -32,7 +32,7 @@ def least_count(k: int) -> int:
     return 2 * (k + 2)
 
 
-def chance_curve(sphere: Sphere, n: int) -> tuple[Floats, Floats]:
+def chance_curve(sphere: NoisySphere, n: int) -> tuple[Floats, Floats]:
     """Plain radii, and the chance at each that the k-th gap is the largest."""
     k, D, sigma, R = sphere
     squares, wobble, balls = _ladder(k, D, sigma / R)
@@ -49,7 +49,7 @@ def chance_curve(sphere: Sphere, n: int) -> tuple[Floats, Floats]:
 @lru_cache(maxsize=64)
 def _ladder(k: int, D: int, sigma: float) -> tuple[Floats, Floats, Balls]:
     """Squared radii on the unit sphere, their standard deviation over centres, and their balls."""
-    sphere = Sphere(k, D, sigma, 1.0)
+    sphere = NoisySphere(k, D, sigma, 1.0)
     height, aside = sphere.typical_center()
     depth = 2 * special.betaincinv(k / 2, k / 2, _SHARES)
     offset = 2 * (1 + height) * depth + height**2 + aside**2

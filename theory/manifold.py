@@ -6,9 +6,9 @@ from math import prod
 
 import numpy as np
 import sympy as sp
-from sympy.polys.rings import PolyElement, PolyRing
+from sympy.polys.rings import PolyElement
 
-from theory.arithmetic import DIGITS, Exact
+from theory.arithmetic import WORKING_DIGITS, Exact
 from theory.decimals import Decimals
 from theory.eigenseries import NoClosedForm
 from theory.frames import Numbers, framed_series, normalized
@@ -25,7 +25,7 @@ from theory.patch import MAX_ORDERS, Ball, Weighting, parametric_order
 from theory.steps import Derivation, step
 from theory.symbols import Local, Value, exact, exact_list
 
-MAX_MISS = 1e-7  # how far a point in decimals may lie off its manifold, relative to its own length
+MAX_RELATIVE_MISS = 1e-7  # a point in decimals may lie this share of its length off the manifold
 
 Jet = dict[tuple[int, ...], sp.Expr]  # Taylor coefficients, by the powers of the variables
 
@@ -94,8 +94,7 @@ def manifold_series(
     start = step("The parametrisation", "X", _shown(position, variables))
 
     def derivation(numbers: Numbers, jets: list[Jet]) -> Derivation:
-        ring = sp.ring([sp.Dummy() for _ in variables], numbers.domain)[0]
-        *series, weight = (_polynomial(jet, ring, numbers) for jet in jets)
+        *series, weight = _polynomials(jets, len(variables), numbers)
         return framed_series([start], series, _relative(weight, numbers), numbers, order, weighting)
 
     return _solved(derivation, functions, variables, point, order - 1, _has_floats(at))
@@ -148,9 +147,8 @@ def implicit_series(
     start = step("The equations $F = 0$", "F", _shown(equations, variables))
 
     def derivation(numbers: Numbers, jets: list[Jet]) -> Derivation:
-        ring = sp.ring([sp.Dummy() for _ in variables], numbers.domain)[0]
-        *series, weight = (_polynomial(jet, ring, numbers) for jet in jets)
-        position = graph_of(series, ring, numbers, order)
+        *series, weight = _polynomials(jets, len(variables), numbers)
+        position = graph_of(series, weight.ring, numbers, order)
         weight = _relative(substituted(weight, position, order - 2), numbers)
         return framed_series([start], position, weight, numbers, order, weighting)
 
@@ -220,11 +218,9 @@ def _jet(function: sp.Expr, variables: list[sp.Symbol], point: list[sp.Expr], de
 
 def _at(value: sp.Expr, center: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
     # subs is far slower than xreplace, but it alone can evaluate a standing derivative.
-    return (
-        value.subs(center, simultaneous=True)
-        if value.has(sp.Derivative)
-        else value.xreplace(center)
-    )
+    if value.has(sp.Derivative):
+        return value.subs(center, simultaneous=True)
+    return value.xreplace(center)
 
 
 def _in_sines(function: sp.Expr) -> sp.Expr:
@@ -245,8 +241,9 @@ def _undefined(value: sp.Expr) -> bool:
     return value.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I, sp.AccumBounds) or value.is_real is False
 
 
-def _polynomial(jet: Jet, ring: PolyRing, numbers: Numbers) -> PolyElement:
-    return ring.from_dict({powers: numbers.convert(value) for powers, value in jet.items()})
+def _polynomials(jets: list[Jet], n_variables: int, numbers: Numbers) -> list[PolyElement]:
+    ring = sp.ring([sp.Dummy() for _ in range(n_variables)], numbers.domain)[0]
+    return [ring.from_dict({n: numbers.convert(c) for n, c in jet.items()}) for jet in jets]
 
 
 def _relative(density: PolyElement, numbers: Numbers) -> PolyElement:
@@ -282,11 +279,11 @@ def _moved_onto(
     miss, slopes = F.xreplace(center), F.jacobian(variables).xreplace(center) if equations else F
     if miss.is_zero_matrix or not all(x.is_number and x.is_real for x in (*miss, *slopes)):
         return None
-    inverse = sp.Matrix(np.linalg.pinv(np.array(slopes, dtype=float), rcond=MAX_MISS**0.5))
+    inverse = sp.Matrix(np.linalg.pinv(np.array(slopes, dtype=float), rcond=MAX_RELATIVE_MISS**0.5))
     moved = sp.Matrix(point)
-    if (inverse * miss).norm() > MAX_MISS * moved.norm():
+    if (inverse * miss).norm() > MAX_RELATIVE_MISS * moved.norm():
         return None
-    for _ in range(DIGITS // 5):  # each of these Newton steps gains at least as many digits
-        miss = F.xreplace(dict(zip(variables, moved, strict=True))).evalf(DIGITS)
-        moved = (moved - inverse.evalf(DIGITS) * miss).evalf(DIGITS)
+    for _ in range(WORKING_DIGITS // 5):  # each of these Newton steps gains over five digits
+        miss = F.xreplace(dict(zip(variables, moved, strict=True))).evalf(WORKING_DIGITS)
+        moved = (moved - inverse.evalf(WORKING_DIGITS) * miss).evalf(WORKING_DIGITS)
     return list(moved)

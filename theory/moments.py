@@ -18,7 +18,7 @@ from theory.symbols import Local, Value, dimension, rho
 MAX_POWER = 200  # a moment is a product of about this many factors
 
 _s = Local("s", positive=True)
-_RADIAL = sp.Integral(rho ** (_s - 1) * sp.exp(-(rho**2) / 2), (rho, 0, sp.oo))
+_RADIAL_INTEGRAL = sp.Integral(rho ** (_s - 1) * sp.exp(-(rho**2) / 2), (rho, 0, sp.oo))
 
 
 def sphere_moment(powers: Sequence[int], *, k: Value = symbols.k) -> sp.Expr:
@@ -104,7 +104,7 @@ def uniform_moments(powers: Sequence[int], *, k: Value = symbols.k) -> Derivatio
         for letter in "xg"
     )
     working = [
-        step("The one integral needed", sp.latex(_RADIAL), _radial_integral()),
+        step("The one integral needed", sp.latex(_RADIAL_INTEGRAL), _radial_integral()),
         step(
             "A standard Gaussian vector has independent coordinates",
             rf"\mathbb{{E}}[{g}]",
@@ -148,7 +148,7 @@ def _gaussian_moment(powers: tuple[int, ...]) -> sp.Expr:
 
 @cache
 def _radial_integral() -> sp.Expr:
-    return _RADIAL.doit()
+    return _RADIAL_INTEGRAL.doit()
 
 
 def _shrinkage(n: int, k: sp.Expr) -> sp.Expr:

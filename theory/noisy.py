@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from msvd._utils.blocks import MAX_NUMBERS
 from msvd._utils.checks import check_count, check_number, plain, within
 from msvd._utils.expected import relative_variance
 from msvd._utils.precision import TINY
@@ -17,11 +18,10 @@ from msvd._utils.types import Floats, Ints
 from theory.rings import mean_product, normal_kurtosis, ring_rule, tangent_kurtosis
 from theory.shape import checked_operators, principal_terms, tangent_share
 
-MAX_DIMENSION = 1000  # the quadrature over the rings is tested this far
+MAX_NOISY_DIMENSION = 1000  # the quadrature over the rings is tested this far
 MAX_AMBIENT = 10**6  # beyond it, rounding spoils the differences between F_0, F_1 and F_2
-MAX_NOISE = 1000  # sigma over the sphere's radius
+MAX_RELATIVE_NOISE = 1000  # sigma over the sphere's radius
 MAX_RADII = 1000  # a mean over centres takes about 25 ms for each
-MAX_ENTRIES = 2**27  # of a table of SSVs: 1 GiB
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Balls:
         return -np.sort(-np.repeat(*self.groups(self.normal), axis=1))
 
 
-class Sphere(NamedTuple):
+class NoisySphere(NamedTuple):
     """A noisy sphere. Integrals are taken at radius 1, where the noise is `sigma / R`."""
 
     k: int
@@ -72,10 +72,10 @@ class Sphere(NamedTuple):
     R: float
 
     @classmethod
-    def checked(cls, k: int, D: int, sigma: float, R: float) -> "Sphere":
+    def checked(cls, k: int, D: int, sigma: float, R: float) -> "NoisySphere":
         """Check the arguments."""
-        k, R = check_count(k, "k", most=MAX_DIMENSION), check_number(R, "R", above=0)
-        sigma = check_number(sigma, "sigma", at_least=0, at_most=MAX_NOISE * R)
+        k, R = check_count(k, "k", most=MAX_NOISY_DIMENSION), check_number(R, "R", above=0)
+        sigma = check_number(sigma, "sigma", at_least=0, at_most=MAX_RELATIVE_NOISE * R)
         return cls(k, check_count(D, "D", least=k + 1, most=MAX_AMBIENT), sigma, R)
 
     def typical_center(self) -> tuple[Floats, float]:
@@ -130,7 +130,7 @@ class Sphere(NamedTuple):
         )
 
 
-class Patch(NamedTuple):
+class NoisyPatch(NamedTuple):
     """A noisy manifold near one point, to leading order in its second fundamental form."""
 
     operators: Floats
@@ -138,17 +138,18 @@ class Patch(NamedTuple):
     sigma: float
 
     @classmethod
-    def checked(cls, shape_operators: ArrayLike, D: int, sigma: float) -> "Patch":
+    def checked(cls, shape_operators: ArrayLike, D: int, sigma: float) -> "NoisyPatch":
         """Check the arguments."""
         operators = checked_operators(shape_operators)
         d, k, _ = operators.shape
-        D = check_count(D, "D", least=k + d * (d != D), most=MAX_AMBIENT)
+        least = k if d == D else k + d  # with d = D, the form is given in all coordinates
+        D = check_count(D, "D", least=least, most=MAX_AMBIENT)
         return cls(operators, D, check_number(sigma, "sigma", at_least=0))
 
     @classmethod
-    def flat(cls, k: int, D: int, sigma: float) -> "Patch":
+    def flat(cls, k: int, D: int, sigma: float) -> "NoisyPatch":
         """A piece of a k-plane."""
-        k = check_count(k, "k", most=MAX_DIMENSION)
+        k = check_count(k, "k", most=MAX_NOISY_DIMENSION)
         return cls.checked(np.zeros((0, k, k)), D, sigma)
 
     @property
@@ -234,7 +235,7 @@ def noisy_sphere_ssv(k: int, radii: ArrayLike, *, D: int, sigma: float, R: float
     >>> noisy_sphere_ssv(9, 1.8, D=100, sigma=0.1)[[0, 8, 9, 10, -1]].round(4)
     array([0.0899, 0.0899, 0.0303, 0.0096, 0.0077])
     """
-    sphere, radii = Sphere.checked(k, D, sigma, R), checked_radii(radii, D)
+    sphere, radii = NoisySphere.checked(k, D, sigma, R), checked_radii(radii, D)
     return sphere.balls(radii.ravel(), *sphere.typical_center()).ssv.reshape(*radii.shape, D)
 
 
@@ -258,7 +259,7 @@ def noisy_sphere_fraction(
     >>> noisy_sphere_fraction(9, [1.7, 2.0], D=100, sigma=0.1).round(2)
     array([0.07, 0.51])
     """
-    sphere, radii = Sphere.checked(k, D, sigma, R), checked_radii(radii, 1)
+    sphere, radii = NoisySphere.checked(k, D, sigma, R), checked_radii(radii, 1)
     return plain(sphere.balls(radii.ravel(), *sphere.typical_center()).mass.reshape(radii.shape))
 
 
@@ -280,7 +281,7 @@ def noisy_flat_ssv(k: int, radii: ArrayLike, *, D: int, sigma: float) -> Floats:
     >>> noisy_flat_ssv(3, 1, D=400, sigma=0.025)[[0, 2, 3]].round(4)
     array([0.1013, 0.1013, 0.0006])
     """
-    return _typical_ssv(Patch.flat(k, D, sigma), radii)
+    return _typical_ssv(NoisyPatch.flat(k, D, sigma), radii)
 
 
 def noisy_patch_ssv(
@@ -309,18 +310,18 @@ def noisy_patch_ssv(
     >>> noisy_patch_ssv(saddle, 0.4, D=20, sigma=0.01)[:4].round(4)
     array([0.0388, 0.0388, 0.0011, 0.0001])
     """
-    return _typical_ssv(Patch.checked(shape_operators, D, sigma), radii)
+    return _typical_ssv(NoisyPatch.checked(shape_operators, D, sigma), radii)
 
 
 def checked_radii(radii: ArrayLike, D: int) -> Floats:
     """Positive radii, few enough for a table with D columns."""
     radii = within("radii", radii, above=0)
     check_count(radii.size, "the number of radii", most=MAX_RADII)
-    check_count(radii.size * D, "the number of radii times D", most=MAX_ENTRIES)
+    check_count(radii.size * D, "the number of radii times D", most=MAX_NUMBERS)
     return radii
 
 
-def _typical_ssv(patch: Patch, radii: ArrayLike) -> Floats:
+def _typical_ssv(patch: NoisyPatch, radii: ArrayLike) -> Floats:
     radii, aside = checked_radii(radii, patch.D), patch.sigma * np.sqrt(patch.D - patch.k)
     return patch.balls(radii.ravel(), aside).ssv.reshape(*radii.shape, patch.D)
 

@@ -26,12 +26,11 @@ from msvd._utils.precision import TINY
 from msvd._utils.types import Floats, Ints
 
 PRECISION = 0.005  # an eigenvalue is located to this share of its standard deviation
-NEWTON_STEPS = 3  # for the height of the curve; they start from below and converge quadratically
+HEIGHT_STEPS = 3  # Newton steps for the curve's height; they converge quadratically from below
 ANCHORS = 16  # ranks solved for in a group of equal eigenvalues; the others are interpolated
-NEGLIGIBLE = (
-    1e-30  # of the largest eigenvalue: smaller ones are raised to this, to keep logs finite
-)
-MAX_DISTINCT = 1000  # eigenvalues in a population; the work grows with the square of their number
+# Eigenvalues under this share of the largest are raised to it, to keep logarithms finite.
+NEGLIGIBLE = 1e-30
+MAX_LEVELS = 1000  # distinct eigenvalues in a population; the work grows as the square of this
 
 
 def sample_ssv(population: ArrayLike, m: int, *, k: int = 0, kurtosis: float = 1.0) -> Floats:
@@ -81,7 +80,7 @@ def sample_ssv(population: ArrayLike, m: int, *, k: int = 0, kurtosis: float = 1
         np.unique(-part, return_counts=True) for part in (values[:k], values[k:])
     )
     levels, sizes = -np.r_[bounded, gaussian], np.r_[first, second]
-    check_count(len(levels), "the number of distinct SSVs", most=MAX_DISTINCT)
+    check_count(len(levels), "the number of distinct SSVs", most=MAX_LEVELS)
     kurtoses = np.full((1, len(first)), check_number(kurtosis, "kurtosis", above=0))
     (spectrum,) = mean_spectra(levels[None], sizes, np.array([m]), kurtoses)
     return np.pad(spectrum, (0, len(values) - len(spectrum)))
@@ -163,7 +162,7 @@ def _on_curve(x: Floats, t: Floats, p: Ints, N: Floats) -> tuple[Floats, Floats]
     squares = gap**2 + (np.finfo(float).eps * t) ** 2
     # Solve sum weight/(gap^2 + y^2) = 1 for y^2. The reciprocal of the sum is concave in y^2.
     height = (weight - squares).max(axis=0).clip(0)
-    for _ in range(NEWTON_STEPS):
+    for _ in range(HEIGHT_STEPS):
         inverse = 1 / (squares + height)
         terms = weight * inverse
         total = terms.sum(axis=0)

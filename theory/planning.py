@@ -18,7 +18,7 @@ from msvd._utils.sampling import on_sphere
 from msvd._utils.types import Floats, Seed
 from theory import _sampling
 from theory.largest_gap import chance_curve, least_count
-from theory.noisy import Sphere
+from theory.noisy import NoisySphere
 
 PROBABILITY = 0.8  # the usual power of a study; at 1/2, pure noise can pass for a curve
 MAX_SAMPLE_SIZE = 10**9  # the search for a sample size stops here
@@ -143,7 +143,7 @@ def sample_size(
 
 
 @lru_cache(maxsize=256)
-def _least_size(sphere: Sphere, probability: float) -> int | None:
+def _least_size(sphere: NoisySphere, probability: float) -> int | None:
     def best(n: int) -> float:
         return chance_curve(sphere, n)[1].max()
 
@@ -243,10 +243,10 @@ def _probability(probability: float) -> float:
     return check_number(probability, "probability", at_least=0.5, at_most=0.95)
 
 
-def _sphere(k: int, D: int, sigma: float, curvature: float) -> Sphere:
+def _sphere(k: int, D: int, sigma: float, curvature: float) -> NoisySphere:
     if check_number(curvature, "curvature", at_least=0) == 0:
         raise ValueError(
             "curvature must be positive, since it also sets the size of the data. "
             "For flat data, give 1 over their radius."
         )
-    return Sphere.checked(k, D, sigma, 1 / curvature)
+    return NoisySphere.checked(k, D, sigma, 1 / curvature)

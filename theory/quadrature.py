@@ -14,12 +14,10 @@ from theory.graphs import checked_graph, checked_point, checked_variables
 from theory.symbols import Value, exact, exact_list
 
 NODE_COUNTS = (4, 6, 8, 10, 12, 16, 24, 32, 48, 64, 96, 128, 256)  # for each polar coordinate
-MAX_POINTS = 2_000_000  # keeps a rule within a few seconds and a few hundred megabytes
+MAX_NODES = 2_000_000  # keeps a rule within a few seconds and a few hundred megabytes
 MAX_STRETCH = 1.5  # how much farther than on the tangent plane a ray of parameters is followed
 RAY_SAMPLES = 64  # places along each ray at which to look for a second crossing of the rim
-SMALLEST_SHARE = (
-    1e-12  # singular values this far below the largest are lost to the heights' rounding
-)
+SMALLEST_SHARE = 1e-12  # singular values under this share of the largest are lost to rounding
 
 Field = Callable[[Floats], Floats]
 
@@ -143,7 +141,7 @@ def _integrate(
     _require_numbers([*coordinates, density], variables)
     radii, rtol = within("r", r, above=0), check_number(rtol, "rtol", above=0, below=1)
     k = len(variables)
-    counts = [n for n in NODE_COUNTS if 2 * n**k <= MAX_POINTS]
+    counts = [n for n in NODE_COUNTS if 2 * n**k <= MAX_NODES]
     if len(counts) < 4:
         raise ValueError(f"Quadrature stops at 6 variables; got {k}. Use a series.")
 

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 
 from msvd._utils.checks import within
 from msvd._utils.random_matrices import (
-    Floats,
     check_ratio,
     johnstone_centering,
     marchenko_pastur_edges,
@@ -20,6 +19,7 @@ from msvd._utils.random_matrices import (
     tracy_widom_log_cdf,
     tracy_widom_quantile,
 )
+from msvd._utils.types import Reals
 
 __all__ = [
     "johnstone_centering",
@@ -42,7 +42,7 @@ __all__ = [
 _SUPPORT = (-8.5, 60.0)  # under 1e-13 of a Tracy-Widom law lies below, and 1e-130 above
 
 
-def semicircle_density(x: ArrayLike) -> Floats:
+def semicircle_density(x: ArrayLike) -> Reals:
     """Wigner's density on [-1, 1], for a symmetric matrix with entries of variance ``1 / (4 n)``.
 
     Parameters
@@ -67,7 +67,7 @@ def semicircle_density(x: ArrayLike) -> Floats:
     return 2 / np.pi * np.sqrt(1 - np.clip(_real("x", x), -1, 1) ** 2)
 
 
-def semicircle_cdf(x: ArrayLike) -> Floats:
+def semicircle_cdf(x: ArrayLike) -> Reals:
     """The share of the semicircle law at or below ``x``.
 
     Parameters
@@ -93,7 +93,7 @@ def semicircle_cdf(x: ArrayLike) -> Floats:
     return 0.5 + (x * np.sqrt(1 - x**2) + np.arcsin(x)) / np.pi
 
 
-def marchenko_pastur_density(x: ArrayLike, ratio: ArrayLike) -> Floats:
+def marchenko_pastur_density(x: ArrayLike, ratio: ArrayLike) -> Reals:
     """The limiting density of the ``D`` eigenvalues of ``X'X / n``.
 
     Where ``ratio > 1`` it integrates to ``1 / ratio``: the other eigenvalues are exactly zero.
@@ -121,12 +121,11 @@ def marchenko_pastur_density(x: ArrayLike, ratio: ArrayLike) -> Floats:
     """
     low, high = marchenko_pastur_edges(ratio)
     x = np.clip(_real("x", x), low, high)
-    return np.sqrt((high - x) * (x - low)) / (
-        2 * np.pi * check_ratio(ratio) * np.where(x > 0, x, 1)
-    )
+    height = np.sqrt((high - x) * (x - low))
+    return height / (2 * np.pi * check_ratio(ratio) * np.where(x > 0, x, 1))
 
 
-def marchenko_pastur_cdf(x: ArrayLike, ratio: ArrayLike) -> Floats:
+def marchenko_pastur_cdf(x: ArrayLike, ratio: ArrayLike) -> Reals:
     """The share of the ``D`` eigenvalues of ``X'X / n`` at or below ``x``, zeros included.
 
     Parameters
@@ -157,7 +156,7 @@ def marchenko_pastur_cdf(x: ArrayLike, ratio: ArrayLike) -> Floats:
     return np.clip(marchenko_pastur_share(angle, ratio), 0, 1) * (x >= 0)
 
 
-def tracy_widom_cdf(s: ArrayLike, beta: int = 1) -> Floats:
+def tracy_widom_cdf(s: ArrayLike, beta: int = 1) -> Reals:
     """The Tracy-Widom law of the top eigenvalue, for real (``beta=1``) or complex (2) noise.
 
     It is a Fredholm determinant of the kernel ``Ai(s + x + y)``, evaluated by Gauss-Legendre
@@ -187,7 +186,7 @@ def tracy_widom_cdf(s: ArrayLike, beta: int = 1) -> Floats:
     return _tracy_widom(s, beta)[0]
 
 
-def tracy_widom_density(s: ArrayLike, beta: int = 1) -> Floats:
+def tracy_widom_density(s: ArrayLike, beta: int = 1) -> Reals:
     """The derivative of `tracy_widom_cdf`.
 
     Parameters
@@ -214,7 +213,7 @@ def tracy_widom_density(s: ArrayLike, beta: int = 1) -> Floats:
     return _tracy_widom(s, beta)[1]
 
 
-def spike_threshold(ratio: ArrayLike) -> Floats:
+def spike_threshold(ratio: ArrayLike) -> Reals:
     """The least strength, ``sqrt(ratio)``, at which a spike leaves the bulk.
 
     A spike of some strength is a direction in which the variance is ``1 + strength``.
@@ -241,7 +240,7 @@ def spike_threshold(ratio: ArrayLike) -> Floats:
     return np.sqrt(check_ratio(ratio))
 
 
-def spike_location(strength: ArrayLike, ratio: ArrayLike) -> Floats:
+def spike_location(strength: ArrayLike, ratio: ArrayLike) -> Reals:
     """Where a spike lands: at ``(1 + strength) (1 + ratio / strength)``, or on the bulk's edge.
 
     Parameters
@@ -270,7 +269,7 @@ def spike_location(strength: ArrayLike, ratio: ArrayLike) -> Floats:
     return marchenko_pastur_edges(ratio)[1] + (strength - threshold) ** 2 / strength
 
 
-def spike_strength(location: ArrayLike, ratio: ArrayLike) -> Floats:
+def spike_strength(location: ArrayLike, ratio: ArrayLike) -> Reals:
     """The strength of the spike that lands at ``location``: the inverse of `spike_location`.
 
     Parameters
@@ -309,7 +308,7 @@ def spike_strength(location: ArrayLike, ratio: ArrayLike) -> Floats:
     return threshold + (excess + np.sqrt(excess * (excess + 4 * threshold))) / 2
 
 
-def spike_overlap(strength: ArrayLike, ratio: ArrayLike) -> Floats:
+def spike_overlap(strength: ArrayLike, ratio: ArrayLike) -> Reals:
     """The squared cosine between a spike's true direction and the one that the sample shows.
 
     Parameters
@@ -338,11 +337,11 @@ def spike_overlap(strength: ArrayLike, ratio: ArrayLike) -> Floats:
     return (1 - (threshold / strength) ** 2) / (1 + threshold**2 / strength)
 
 
-def _real(name: str, value: ArrayLike) -> Floats:
+def _real(name: str, value: ArrayLike) -> Reals:
     return within(name, value, at_least=-np.inf, at_most=np.inf)
 
 
-def _tracy_widom(s: ArrayLike, beta: int) -> tuple[Floats, Floats]:
+def _tracy_widom(s: ArrayLike, beta: int) -> tuple[Reals, Reals]:
     """The distribution function and the density."""
     s = _real("s", s)
     pairs = np.reshape(

@@ -20,8 +20,8 @@ from scipy import special
 from msvd._utils.precision import TINY
 from msvd._utils.types import Floats
 
-MIN_NOISE = 1e-10  # sigma over the ball's radius; less is rounded up, to keep F_j defined
-TAIL = 10  # standard deviations of the noise beyond which no point is carried into the ball
+MIN_RELATIVE_NOISE = 1e-10  # sigma over the ball's radius; less is rounded up, to keep F_j defined
+NOISE_REACH = 10  # no point is carried into the ball from over so many sigma away
 LOG_RANGE = 20  # rings that add less than exp(-LOG_RANGE) of the most are left out
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)
 
@@ -64,14 +64,14 @@ def ring_rule(
 
     `offset` gives a ring's |mu|^2, `ring_at` is its inverse, and `log_size` is the log of its size.
     """
-    noise = np.maximum(sigma, MIN_NOISE * r) ** 2
+    noise = np.maximum(sigma, MIN_RELATIVE_NOISE * r) ** 2
 
     def log_weight(ring: Floats, j: int) -> Floats:
         return log_size(ring) + log_noncentral_cdf(r**2 / noise, D + 2 * j, offset(ring) / noise)
 
     # In high dimension the mass sits in a thin band. Close in on it.
     low = np.zeros_like(r)
-    high = ring_at((np.maximum(r, np.sqrt(offset(low))) + TAIL * np.sqrt(noise)) ** 2)
+    high = ring_at((np.maximum(r, np.sqrt(offset(low))) + NOISE_REACH * np.sqrt(noise)) ** 2)
     for _ in range(2):
         grid = low + (high - low) * np.linspace(0, 1, 16)
         logs = log_weight(grid, 0)

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from msvd._utils.checks import within
 from msvd._utils.types import Floats, Ints
 
-ASYMMETRY = 1e-6  # relative to the largest entry: single-precision rounding passes, a slip does not
+MAX_ROUNDING_SHARE = 1e-6  # single precision errs by less than this share of the largest entry
 
 
 def leading_ssv(shape_operators: ArrayLike, r: ArrayLike) -> tuple[Floats, Floats]:
@@ -103,7 +103,7 @@ def principal_terms(operators: Floats, most: int) -> tuple[Floats, Ints, Floats,
     d, k, _ = operators.shape
     correction, sizes = np.unique(-_corrections(operators), return_counts=True)
     _, strengths, forms = np.linalg.svd(operators.reshape(d, k * k), full_matrices=False)
-    bent = strengths > ASYMMETRY * strengths.max(initial=0)
+    bent = strengths > MAX_ROUNDING_SHARE * strengths.max(initial=0)
     if bent.sum() > most:
         raise ValueError(f"The form bends in {bent.sum()} directions, but D - k is {most}.")
     traces = strengths[bent] * np.einsum("aii->a", forms[bent].reshape(-1, k, k))
@@ -144,6 +144,6 @@ def checked_operators(shape_operators: ArrayLike) -> Floats:
             f"shape_operators must have shape (d, k, k); got {operators.shape}. Wrap a single "
             "matrix in a list, or bring the normal axis first with np.moveaxis."
         )
-    if (abs(operators - operators.mT) > ASYMMETRY * abs(operators).max(initial=0)).any():
+    if (abs(operators - operators.mT) > MAX_ROUNDING_SHARE * abs(operators).max(initial=0)).any():
         raise ValueError("Each shape operator must be symmetric. Is the normal axis the first?")
     return operators

@@ -13,8 +13,8 @@ from theory.symbols import Local, Value, dimension, length, r, rho
 
 MAX_EXACT_DIMENSION = 20  # beyond this the closed forms fill pages and are slow to simplify
 
-_TANGENT = ("Tangent SSV, k times over", "lambda_T^2")
-_CURVATURE = ("Curvature SSV, the variance of the depth", "lambda_N^2")
+_TANGENT_STEP = ("Tangent SSV, k times over", "lambda_T^2")
+_CURVATURE_STEP = ("Curvature SSV, the variance of the depth", "lambda_N^2")
 
 
 def sphere_series(order: int = 4, *, k: Value = symbols.k, R: Value = symbols.R) -> Derivation:
@@ -105,16 +105,17 @@ def sphere_exact(*, k: Value = symbols.k, R: Value = symbols.R) -> Derivation:
             "Mean squared radius of a slice, in units of $R$", r"\mathbb{E}[\sin^2\theta]", spread
         ),
         step("Mean height above the sphere's centre", r"\mathbb{E}[\cos\theta]", height),
-        step("The k tangent directions share the slice equally", _TANGENT[1], in_angle[0]),
-        step("The height has the rest of the squared radius", _CURVATURE[1], in_angle[1]),
+        step("The k tangent directions share the slice equally", _TANGENT_STEP[1], in_angle[0]),
+        step("The height has the rest of the squared radius", _CURVATURE_STEP[1], in_angle[1]),
     ]
-    at_rim = {f(rim): sp.simplify(sp.expand_trig(f(angle))) for f in (sp.sin, sp.cos)} | {
-        rim: angle
-    }
+    at_rim = {f(rim): sp.simplify(sp.expand_trig(f(angle))) for f in (sp.sin, sp.cos)}
+    at_rim[rim] = angle
     tangent, curvature = (value.xreplace(at_rim) for value in in_angle)
     if k.is_number and k.is_even:  # no arcsine is left, so the SSVs are rational functions
         tangent, curvature = sp.factor(tangent), sp.factor(curvature)
-    return derive(working, [step(*_TANGENT, tangent), step(*_CURVATURE, curvature)], (k, 1))
+    return derive(
+        working, [step(*_TANGENT_STEP, tangent), step(*_CURVATURE_STEP, curvature)], (k, 1)
+    )
 
 
 @cache
@@ -146,7 +147,7 @@ def _series(order: int) -> Derivation:
         expansion.mean_step("Mean squared depth", "y^2", times(depth, depth, order)),
     ]
     results = [
-        expansion.step(*_TANGENT, in_r(expansion.mean(along_one_axis))),
-        expansion.step(*_CURVATURE, in_r(expansion.covariance(depth, depth))),
+        expansion.step(*_TANGENT_STEP, in_r(expansion.mean(along_one_axis))),
+        expansion.step(*_CURVATURE_STEP, in_r(expansion.covariance(depth, depth))),
     ]
     return derive(working, results, (k, 1))

@@ -70,15 +70,14 @@ class Step:
         return replaced(self, _by_name(values, [self]))
 
     def _latex(self, printer: LatexPrinter) -> str:
-        value = _latex(self, line_length=math.inf)
-        return f"{sp.latex(self.expression.lhs)} = {value}"
+        return f"{sp.latex(self.expression.lhs)} = {_typeset(self, line_length=math.inf)}"
 
     def __repr__(self) -> str:
         rest = "" if self.remainder is None else f" + O({self.remainder})"
         return f"{self.label}: {self.name} = {self.value}{rest}"
 
     def _repr_markdown_(self) -> str:
-        return f"{self.label}:\n\n$${_aligned(map(_equation_line, [self]))}$$"
+        return f"{self.label}:\n\n$${_aligned([_equation_line(self)])}$$"
 
 
 class Steps(tuple[Step, ...]):
@@ -298,10 +297,10 @@ def _aligned(lines: Iterable[str]) -> str:
 
 
 def _equation_line(step: Step) -> str:
-    return f"{sp.latex(step.expression.lhs)} &= {_latex(step, LINE_LENGTH)}"
+    return f"{sp.latex(step.expression.lhs)} &= {_typeset(step, LINE_LENGTH)}"
 
 
-def _latex(step: Step, line_length: float) -> str:
+def _typeset(step: Step, line_length: float) -> str:
     """Typeset a value. A series goes by rising powers, over several lines if it is long."""
     if step.remainder is None:
         return sp.latex(step.value, inv_trig_style="full")

@@ -55,8 +55,8 @@ def _run(args: argparse.Namespace) -> None:
     options = Options(**keywords, rng=check_seed(args.seed), progress=True)
     X, filled, names = read(args.file, args.array, args.drop, args.keep, args.transpose, hints)
     result = estimate_table(X, options, args.metric, args.period, names)
-    size = f"{X.shape[0]:,} points" + f" in {X.shape[1]:,} columns" * (args.metric != "precomputed")
-    report, outputs = [f"Read {size}.", repr(result)], {}
+    columns = "" if args.metric == "precomputed" else f" in {X.shape[1]:,} columns"
+    report, outputs = [f"Read {X.shape[0]:,} points{columns}.", repr(result)], {}
     if args.plot:
         outputs[args.plot] = _picture(result, args.plot.suffix[1:].lower())
     if args.pointwise:

@@ -9,7 +9,7 @@ from msvd._compare.means import against_means
 from msvd._compare.population import against_population
 from msvd._compare.result import Comparison
 from msvd._compare.trial import Trial
-from msvd._utils.checks import check_count, check_number
+from msvd._utils.checks import check_count, check_number, check_scales
 from msvd._utils.noise import noise_shift, without_noise
 from msvd.results import Spectra
 
@@ -94,10 +94,10 @@ def compare(
     if unused := sorted(set(parameters) - own_names - names_in(truncation)):
         raise TypeError(f"{unused[0]} is neither an option of compare nor a name in the formula.")
     given = {name: x for name, x in {"k": k, "sigma": sigma, **parameters}.items() if x is not None}
-    noise = (
-        0.0 if sigma is None or "sigma" in own_names else check_number(sigma, "sigma", at_least=0)
-    )
-    used = np.flatnonzero((scales[0] <= spectra.radii) & (spectra.radii <= scales[1]))
+    adds_noise = sigma is not None and "sigma" not in own_names
+    noise = check_number(sigma, "sigma", at_least=0) if adds_noise else 0.0
+    low, high = check_scales(scales, may_coincide=True)
+    used = np.flatnonzero((low <= spectra.radii) & (spectra.radii <= high))
     if not used.size:
         raise ValueError(f"None of the radii lies within `scales`, {scales}.")
     trial = Trial(

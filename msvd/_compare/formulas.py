@@ -12,8 +12,9 @@ from msvd._utils.types import Floats, Ints
 
 RADIUS_NAMES = ("r", "radii")
 SMALL_SCALE = 1e-3  # at this share of a radius, an SSV of order r^4 is far below those of order r^2
-MAX_DISTINCT = 12  # SSVs in a plain table; a population seldom has more, unlike a noisy sample
-DIGITS = 120  # closed forms cancel at small radii: that of the 19-sphere loses 80 digits
+MAX_TABLE_LEVELS = 12  # a population seldom has more distinct SSVs, and a noisy sample does
+# Closed forms cancel at small radii: that of the 19-sphere loses 80 digits.
+CLOSED_FORM_DIGITS = 120
 INTEGRAL_DIGITS = 30  # standing integrals cancel less, and are slow to take to more
 
 
@@ -34,7 +35,7 @@ class Formula:
         The tangent entries are those of order r^2. If they are fewer than k, the first is repeated.
         """
         (values,), listed = self._read(np.array([radius]))
-        if listed and len(np.unique(values)) > MAX_DISTINCT:
+        if listed and len(np.unique(values)) > MAX_TABLE_LEVELS:
             raise ValueError(
                 "This table of many distinct SSVs may be for a population or for a finite sample. "
                 "If it is from theory.expected_ssv, pass it as returned: np.array drops what "
@@ -54,9 +55,8 @@ class Formula:
         if sizes is None:
             sizes = np.ones(len(values), dtype=np.intp)
             sizes[0] += max((k or 0) - count, 0)
-        return max(int(sizes[:count].sum()), min(k or 0, int(sizes.sum()))), np.arange(
-            len(values)
-        ).repeat(sizes)
+        n_tangent = max(int(sizes[:count].sum()), min(k or 0, int(sizes.sum())))
+        return n_tangent, np.arange(len(values)).repeat(sizes)
 
     def _read(self, radii: Floats) -> tuple[Floats, bool]:
         """The values, and whether they came as tables with a column for every SSV."""
@@ -165,7 +165,7 @@ def _symbolic(formula: Any, given: dict[str, Any]) -> Formula:
     )
     if not all(size.is_Integer and size >= 0 for size in sizes):
         raise ValueError(f"With these values the SSVs would occur {tuple(sizes)} times.")
-    digits = INTEGRAL_DIGITS if entries.has(sympy.Integral) else DIGITS
+    digits = INTEGRAL_DIGITS if entries.has(sympy.Integral) else CLOSED_FORM_DIGITS
     entries = entries.xreplace({root: root.evalf(digits) for root in entries.atoms(sympy.CRootOf)})
     function = sympy.lambdify(r, list(entries), "mpmath")
 

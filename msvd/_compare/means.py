@@ -4,7 +4,7 @@ import numpy as np
 
 from msvd._compare.result import Comparison, without_scales
 from msvd._compare.tolerance import (
-    MAX_CENTERS,
+    MAX_PAIRED_CENTERS,
     SSV_PRECISION,
     center_distances,
     shared_share,
@@ -17,7 +17,8 @@ from msvd._utils.precision import TINY
 from msvd._utils.text import ssv_span
 from msvd._utils.types import Floats, Ints
 
-MIN_MEAN_POINTS = 50  # in a ball, and twice the dimension: the prediction is tested from here up
+# The prediction is tested where the mean ball holds so many points, and twice the dimension.
+MIN_MEAN_POINTS = 50
 # The prediction's own relative error is allowed ERROR_FLOOR + ERROR_RATE / sqrt(points in a ball).
 # That is 6.5% at 100 points; benchmarks/expected_accuracy.py finds under 4% for a curvature SSV.
 ERROR_FLOOR, ERROR_RATE = 0.005, 0.6
@@ -50,12 +51,13 @@ def against_means(trial: Trial) -> Comparison:
         return without_scales(obstacle, trial.margin)
 
     predicted, apart = group_means(table[kept]), center_distances(spectra, scatter.shift)
+    variances = scatter.center, scatter.sampling, scatter.shared
     measured, sampling = np.zeros((2, *predicted.shape))
     for row, i in enumerate(kept):
         ssv = spectra.ssv[:, trial.scales[i]]
         balls = _distinct(ssv[:, 0])
-        per_ball, few = group_means(ssv[balls]), balls[balls < MAX_CENTERS]
-        center, own, shared = (x[rows[i], list(spans)] for x in scatter[3:])
+        per_ball, few = group_means(ssv[balls]), balls[balls < MAX_PAIRED_CENTERS]
+        center, own, shared = (x[rows[i], list(spans)] for x in variances)
         m = min(counts[i], spectra.largest_ball or np.inf)
         own = own * counts[i] / m
         radius = float(without_noise(radii[i], scatter.shift))

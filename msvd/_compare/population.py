@@ -4,7 +4,7 @@ import numpy as np
 
 from msvd._compare.result import Comparison, without_scales
 from msvd._compare.tolerance import (
-    MAX_CENTERS,
+    MAX_PAIRED_CENTERS,
     SSV_PRECISION,
     center_distances,
     shared_share,
@@ -18,7 +18,8 @@ from msvd._utils.precision import TINY
 from msvd._utils.text import ssv_span
 from msvd._utils.types import Floats, Ints
 
-MIN_POINTS = 20  # in a ball, and twice the SSVs compared; with fewer the error laws are poor
+# The error laws are poor in a ball with fewer points than this, or than twice the SSVs compared.
+MIN_BALL_POINTS = 20
 MIN_BLURS = 2.0  # a squared radius counts once it is this many times its own blur by noise
 # Tangent SSVs below this share of the largest belong to an edge, a corner or a crossing.
 MIN_INTERIOR_RATIO = 0.75
@@ -44,8 +45,10 @@ def against_population(
         )
     k, entries = formula.layout(radii[used[0]], k)
     trial.check_width(len(entries))
-    least = max(MIN_POINTS, 2 * len(entries))
-    used = used[(_sizes(trial)[:, used] >= least).any(axis=0)]
+    # A ball that was thinned gave its spectrum from fewer points than it holds.
+    sizes = np.minimum(spectra.counts, spectra.largest_ball or spectra.counts)
+    least = max(MIN_BALL_POINTS, 2 * len(entries))
+    used = used[(sizes[:, used] >= least).any(axis=0)]
     if not used.size:
         obstacle = f"No ball holds {least} points. Use larger radii or more points."
         return without_scales(obstacle, trial.margin)
@@ -67,10 +70,10 @@ def against_population(
     ranks = np.zeros(measured.shape, dtype=np.intp)
     places = start
     for row, j in enumerate(used):
-        full = np.flatnonzero(_sizes(trial)[:, j] >= least)
-        m = _sizes(trial)[full, j]
+        full = np.flatnonzero(sizes[:, j] >= least)
+        m = sizes[full, j]
         ssv = spectra.ssv[full, j] * (m / (m - 1))[:, None]
-        few = full[full < MAX_CENTERS]
+        few = full[full < MAX_PAIRED_CENTERS]
         pairs = apart[np.ix_(few, few)]
         share = shared_share(pairs, radii[j], k, ssv[: len(few), 0]) if len(few) else 1.0
         balls = ssv, m, predicted[row], groups, k, share, chance
@@ -101,11 +104,6 @@ def against_population(
         blurred[:, first],
         trial.margin,
     )
-
-
-def _sizes(trial: Trial) -> Ints:
-    """The number of points from which each spectrum was computed."""
-    return trial.spectra.counts.clip(max=trial.spectra.largest_ball or np.iinfo(np.intp).max)
 
 
 def _equal_columns(values: Floats) -> list[Ints]:

@@ -179,17 +179,14 @@ class Comparison:
         for name, size, share in zip(
             self.names, abs(self.deviations).T, self.resolution, strict=True
         ):
-            power = (
-                f"would reject {np.ceil(100 * share):.0f}% off"
-                if share < 1
-                else "too blunt to test"
-            )
+            percent = np.ceil(100 * share)
+            power = f"would reject {percent:.0f}% off" if share < 1 else "too blunt to test"
             fact = f"off by at most {size.max():.1f} tolerances"
             facts.append((name, fact if size.max() > 1 else f"{fact}; {power}"))
         return Summary(headline(self.verdict), self.reason, facts, self.holds)
 
     def _yardstick(self) -> Floats:
-        """What a share is a share of. An SSV said to be 0 is held against the least that is not."""
+        """The size that errors are relative to: the signal or, where that is 0, the least other."""
         size = abs(self.signal)
         least = np.where(size > 0, size, np.inf).min(axis=1, keepdims=True, initial=np.inf)
         return np.where(size > 0, size, np.where(least < np.inf, least, TINY))

@@ -9,13 +9,13 @@ from msvd.results import Spectra
 
 # Coordinates in a ball are dependent, so SSVs repel up to this many times as much as a Gaussian's.
 MAX_REPULSION = 1.5
-MAX_CENTERS = 256  # enough pairs to know the mean overlap of the balls
+MAX_PAIRED_CENTERS = 256  # enough pairs to know the mean overlap of the balls
 SSV_PRECISION = 1e-12  # the share of the largest SSV to which any is computed
 
 
 def center_distances(spectra: Spectra, shift: float) -> Floats:
     """The distances between the first centres, less the `shift` that noise gives their squares."""
-    centers = spectra.centers[:MAX_CENTERS]
+    centers = spectra.centers[:MAX_PAIRED_CENTERS]
     return np.sqrt(np.maximum(distances(centers, centers) ** 2 - shift, 0))
 
 

@@ -17,9 +17,10 @@ from msvd._utils.types import Bools, Floats, Ints, Points
 
 Period: TypeAlias = ArrayLike | list[float | None] | None
 
-N_ARCS = 16  # into which a circle is divided, to find a quarter of it that is empty
+N_ARCS = 16  # a circle is divided into so many arcs, to find a quarter of it that is empty
 MAX_STRAYS = 0.002  # the share of a column's values that may lie in a quarter that counts as empty
-SAMPLE_ROWS = (256, 4096)  # in which that quarter is sought, for long and for short rows
+# The empty quarter is sought in 256 long rows, or in up to 4096 short ones.
+CUT_SAMPLE = (256, 4096)
 
 
 def on_unit_sphere(X: Points, name: str = "X") -> Points:
@@ -76,7 +77,7 @@ def find_cuts(X: Points, periods: Floats) -> Floats:
     cuts, wraps = np.full(len(periods), np.nan), np.flatnonzero(periods)
     if not len(wraps):
         return cuts
-    n = min(X.shape[0], int(np.clip(BLOCK // row_cost(X), *SAMPLE_ROWS)))
+    n = min(X.shape[0], int(np.clip(BLOCK // row_cost(X), *CUT_SAMPLE)))
     rows = np.random.default_rng(0).choice(X.shape[0], n, replace=False)
     sample = sparse.coo_array(take(X, rows)[:, wraps])
     arcs = (sample.data / periods[wraps][sample.col] % 1 * N_ARCS).astype(int) % N_ARCS

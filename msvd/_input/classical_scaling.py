@@ -15,9 +15,10 @@ MIN_EIGENVALUE_RATIO = 1.5
 # neighbours. It is about 0.4 if one direction of two is lost, and 0.2 for a graph's shortest paths.
 MAX_MISFIT = 0.3
 MAX_UNRELAXED_MISFIT = 0.1  # a larger one would show in the spectra of small balls
-N_NEIGHBORS, N_PROBES = 10, 128  # so many neighbours of so many points fix it to a few percent
-N_SWEEPS = 30  # of relaxation: enough to even out a neighbourhood, too few to bend the whole
-MAX_COORDINATES = 2**25  # 256 MB
+# So many neighbours of so many points measure the misfit to a few percent.
+N_NEIGHBORS, N_MISFIT_POINTS = 10, 128
+N_SWEEPS = 30  # so many sweeps of `_relax` even out a neighbourhood, and do not bend the whole
+MAX_COORDINATES = 2**25  # the points are widened to no more numbers than this, which take 256 MB
 MAX_COLUMNS_PER_ROW = 64  # in wider data, the eigenvalues of noise are as good as equal
 
 
@@ -53,7 +54,7 @@ def _fit_neighbors(points: Floats, distance: Floats, least: int) -> Floats:
     """From `least` up, the coordinates that the distances between neighbours need."""
     near = np.array([np.argsort(row)[1 : N_NEIGHBORS + 1].copy() for row in distance])
     given = np.take_along_axis(distance, near, axis=1)
-    rows = np.arange(0, len(points), len(points) // N_PROBES + 1)
+    rows = np.arange(0, len(points), len(points) // N_MISFIT_POINTS + 1)
     found = np.sqrt(np.cumsum((points[near[rows]] - points[rows, None]) ** 2, axis=2))
     misfit = _misfit(given[rows], found[..., least - 1 :])
     # Geodesic distances have large negative eigenvalues, and a short true direction can lie among

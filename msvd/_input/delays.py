@@ -10,18 +10,21 @@ from scipy.spatial import KDTree
 from msvd._input.validation import check_array, check_table
 from msvd._utils.blocks import MAX_NUMBERS
 from msvd._utils.checks import check_count
+from msvd._utils.sampling import evenly_spaced
 from msvd._utils.text import counted
 from msvd._utils.types import Floats
 
-MAX_CORRELATION = 1 - np.exp(-1)  # between successive coordinates (Rosenstein et al., 1993)
-MIN_VALUES = 100  # from which a lag or a number of lags can be found
+# Successive coordinates may be this strongly correlated (Rosenstein et al., 1993).
+MAX_CORRELATION = 1 - np.exp(-1)
+MIN_VALUES = 100  # a shorter series is too short to find a lag or a number of lags
 MAX_LAGS = 12  # a series long enough to fill more dimensions than this is rare
 # A neighbour is false if the next lag takes it this many times farther away, or this many standard
 # deviations of the series away (the two tests of Kennel et al., 1992).
 FALSE_RATIO, FALSE_DISTANCE = 10, 2
 MAX_FALSE = 0.01  # the share of false neighbours that an unfolded attractor may have
-N_ROWS, N_PROBES, N_CANDIDATES = 10_000, 500, 16  # of the search for false neighbours
-MIN_SEPARATION = 4  # rows of that search: closer ones are neighbours only because time is smooth
+# False neighbours are sought among 10,000 rows, for 500 of them, from the 16 nearest to each.
+N_SEARCHED, N_QUERIES, N_CANDIDATES = 10_000, 500, 16
+MIN_SEPARATION = 4  # rows this close in time are neighbours only because the signal is smooth
 MIN_DISTANCE = 1e-6  # standard deviations; less is rounding, as in an exactly periodic series
 
 
@@ -130,7 +133,7 @@ def _find_lags(scores: Floats, lag: int) -> int:
         return most
     # Rows about a lag apart, so that few of a row's candidates lie on its own stretch of path.
     points = _delayed(scores, lag, most + 1)
-    points = points[:: int(np.clip(len(points) // N_ROWS, lag // 2 or 1, lag))][:N_ROWS]
+    points = points[:: int(np.clip(len(points) // N_SEARCHED, lag // 2 or 1, lag))][:N_SEARCHED]
     unfolded = (m for m in range(1, most) if _false_share(points[:, : m + 1]) < MAX_FALSE)
     # The spare lag lets the estimate show that the attractor does not fill its space.
     return next(unfolded, most - 1) + 1
@@ -138,7 +141,7 @@ def _find_lags(scores: Floats, lag: int) -> int:
 
 def _false_share(points: Floats) -> float:
     """The share of nearest neighbours in all columns but the last that the last one tears apart."""
-    probes = np.unique(np.linspace(0, len(points) - 1, N_PROBES).astype(np.intp))
+    probes = evenly_spaced(len(points), N_QUERIES)
     count = min(N_CANDIDATES, len(points))
     distance, rows = KDTree(points[:, :-1]).query(points[probes, :-1], range(1, count + 1))
     nearest = np.arange(len(probes)), (abs(rows - probes[:, None]) > MIN_SEPARATION).argmax(axis=1)

@@ -11,12 +11,13 @@ from msvd._input.angles import Period, check_period, find_cuts, on_unit_sphere, 
 from msvd._input.classical_scaling import classical_scaling
 from msvd._input.validation import check_points, check_table
 from msvd._utils.blocks import dense, take
+from msvd._utils.sampling import evenly_spaced
 from msvd._utils.types import Floats, Ints, Points
 
 Metric = Literal["euclidean", "cosine", "precomputed"]
 
-MAX_POINTS = 5000  # of a distance matrix: diagonalising it takes about 1 GiB and 20 s of one core
-MAX_ASYMMETRY = 1e-3  # of the largest entry: more than rounding to four digits explains
+MAX_MATRIX_POINTS = 5000  # diagonalising the distances of more would take minutes and gigabytes
+MAX_ASYMMETRY = 1e-3  # rounding to four digits errs by less than this share of the largest entry
 # Distances computed as sqrt(|x|^2 + |y|^2 - 2 x.y) in float32 leave rounding errors on the
 # diagonal. Up to this share of the typical entry is accepted; a similarity matrix has far more.
 MAX_DIAGONAL = 0.1
@@ -24,9 +25,10 @@ MAX_SHORTCUT = 0.1  # the share of a side by which measured distances may break 
 # Two points coincide if their distance is under this share of the radius that holds a twentieth
 # of all points. That is what rounding in float64 leaves of a zero.
 MAX_COINCIDENT = 1e-6
-MIN_POSITIVE_SHARE = 0.7  # of a distance matrix's entries; an adjacency matrix has more zeros
+MIN_POSITIVE_SHARE = 0.7  # a distance matrix has this share of positive entries; a graph has fewer
 N_PIVOTS = 16  # points through which the triangle inequality is tested
-MIN_PROBED_ROWS, MAX_PROBED_ROWS = 5, 32  # that are read to tell a distance matrix from points
+# A distance matrix is told from points by so many of its rows.
+MIN_PROBED_ROWS, MAX_PROBED_ROWS = 5, 32
 MAX_UNTRIMMED_WIDTH = 4096  # columns; in a wider sparse matrix, the empty ones are left out
 
 
@@ -105,10 +107,11 @@ def _check_distances(X: Any) -> Floats:
             f"A distance matrix must be square, but the shape of X is {X.shape}. "
             + (way_out if X.ndim == 1 else "If its rows are points, leave the metric out.")
         )
-    if X.shape[0] > MAX_POINTS:
+    if X.shape[0] > MAX_MATRIX_POINTS:
         raise ValueError(
-            f"X holds the distances of {X.shape[0]} points, and the limit is {MAX_POINTS}. Pass "
-            f"the points themselves, or X[np.ix_(rows, rows)] for {MAX_POINTS} random rows."
+            f"X holds the distances of {X.shape[0]} points, and the limit is {MAX_MATRIX_POINTS}. "
+            "Pass the points themselves, or X[np.ix_(rows, rows)] for "
+            f"{MAX_MATRIX_POINTS} random rows."
         )
     distance = take(X, slice(None))
     if fault := _bad_entry(distance) or _bad_triangle(distance):
@@ -128,7 +131,7 @@ def _bad_entry(d: Floats) -> str | None:
         )
     slack = MAX_ASYMMETRY * max(d.max(), -d.min())
     i = int(abs(d.diagonal()).argmax())
-    if abs(d[i, i]) > max(slack, MAX_DIAGONAL * np.median(d[_spread(len(d), N_PIVOTS)])):
+    if abs(d[i, i]) > max(slack, MAX_DIAGONAL * np.median(d[evenly_spaced(len(d), N_PIVOTS)])):
         return (
             f"its diagonal is not zero, as {entry(i, i)}. For a kernel or similarity matrix K, "
             "pass the distances sqrt(K[i, i] + K[j, j] - 2 K[i, j]). If this is rounding, centre "
@@ -147,7 +150,7 @@ def _bad_entry(d: Floats) -> str | None:
 
 
 def _bad_triangle(d: Floats) -> str | None:
-    entry, pivots = partial(_entry, d), _spread(len(d), N_PIVOTS)
+    entry, pivots = partial(_entry, d), evenly_spaced(len(d), N_PIVOTS)
     short = np.maximum((1 - MAX_SHORTCUT) * d - MAX_SHORTCUT * np.median(d[pivots]), 0)
     for k in pivots:
         if (broken := short - d[k] > d[:, [k]]).any():
@@ -164,17 +167,13 @@ def _entry(d: Floats, i: int, j: int) -> str:
     return f"X[{i}, {j}] = {d[i, j]:.6g}"
 
 
-def _spread(n: int, count: int) -> Ints:
-    return np.unique(np.linspace(0, n - 1, count).astype(np.intp))
-
-
 def _largest(values: Any) -> tuple[int, int]:
     return divmod(int(values.argmax()), values.shape[1])
 
 
 def _first_coincident(distance: Floats) -> Ints:
     """For each point, the first at no distance from it."""
-    near = np.quantile(distance[:, _spread(len(distance), 512)], 0.05, axis=1, keepdims=True)
+    near = np.quantile(distance[:, evenly_spaced(len(distance), 512)], 0.05, axis=1, keepdims=True)
     first = (distance <= MAX_COINCIDENT * near).argmax(axis=1)
     while (first[first] != first).any():  # rounded distances can chain
         first = first[first]
@@ -185,6 +184,6 @@ def _looks_like_distances(X: Points) -> bool:
     n = X.shape[0]
     if n != X.shape[1] or n < MIN_PROBED_ROWS:
         return False
-    rows = _spread(n, MAX_PROBED_ROWS)
+    rows = evenly_spaced(n, MAX_PROBED_ROWS)
     corner = dense(take(X, rows)[:, rows])
     return bool(np.mean(corner > 0) > MIN_POSITIVE_SHARE) and not _bad_entry(corner)

@@ -1,11 +1,11 @@
 """The options that both estimators share."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal, get_args
 
 import numpy as np
 
-from msvd._utils.checks import check_count, check_number, within
+from msvd._utils.checks import check_count, check_number, check_scales
 from msvd._utils.parallel import check_jobs
 
 Method = Literal["auto", "dissertation"]
@@ -25,7 +25,7 @@ class Options:
     sigma: float | None = None
 
     def __post_init__(self) -> None:
-        if self.method not in ("auto", "dissertation"):
+        if self.method not in get_args(Method):
             raise ValueError(f"method must be 'auto' or 'dissertation', not {self.method!r}.")
         if self.max_dimension is not None:
             bound = check_count(self.max_dimension, "max_dimension")
@@ -36,7 +36,7 @@ class Options:
         if self.sigma is not None:
             object.__setattr__(self, "sigma", check_number(self.sigma, "sigma", at_least=0))
         if self.scales is not None:
-            object.__setattr__(self, "scales", _check_scales(self.scales))
+            object.__setattr__(self, "scales", check_scales(self.scales))
         if self.method == "dissertation" and (self.scales, self.sigma) != (None, None):
             raise ValueError(
                 "The published rule finds its own scales and noise. Leave out scales and sigma, "
@@ -49,15 +49,3 @@ class Options:
         if self.time_series is None and self.method == "auto":
             return None
         return bool(self.time_series)
-
-    def for_rule(self) -> dict[str, Any]:
-        """The keywords of the published rule's functions."""
-        names = "max_dimension", "rng", "n_jobs", "progress"
-        return {name: getattr(self, name) for name in names}
-
-
-def _check_scales(scales: Any) -> tuple[float, float]:
-    radii = within("scales", scales, at_least=0, at_most=np.inf)
-    if radii.shape != (2,) or not radii[0] < radii[1]:
-        raise ValueError(f"scales must be two increasing radii (r_min, r_max), not {scales!r}.")
-    return float(radii[0]), float(radii[1])

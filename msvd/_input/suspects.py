@@ -13,10 +13,10 @@ from msvd._utils.text import listing
 from msvd._utils.types import Bools, Floats
 
 EXACT_INTEGERS = 2**53  # float64 holds every whole number up to this one
-FEWEST_ROWS = 8  # in fewer, a pattern may well be chance
+MIN_PATTERN_ROWS = 8  # in fewer rows, a pattern may well be chance
 FIRST_ROWS = 64  # enough to clear nearly every column without reading the rest of it
 FALSE_ALARM = 1e-3  # the chance that measured columns pass for ids, in the whole table
-STEP_TOLERANCE = 0.02  # of a clock's step, for times that were rounded when printed
+STEP_TOLERANCE = 0.02  # a clock's steps may differ by this share, as times are rounded when printed
 MAX_RESTARTS = 0.05  # the share of rows at which a clock may be set back, for a new run
 _ID = re.compile(r"(?i:(.*[\W_])?id|idx|index|row|unnamed: \d+)|.*[a-z]I[dD]")
 _CLOCK = re.compile(r"(?i:t|(time|timestamp|frame|step)([\W_].*)?)")
@@ -32,7 +32,7 @@ def row_markers(X: NDArray[Any], names: Sequence[Any]) -> dict[int, str]:
     >>> row_markers(X, ["t", "x"])
     {0: 'moves in even steps, like a clock'}
     """
-    if len(X) < FEWEST_ROWS:
+    if len(X) < MIN_PATTERN_ROWS:
         return {}
     named = np.array([[bool(p.fullmatch(str(name))) for name in names] for p in (_ID, _CLOCK)])
     first, found = X[:FIRST_ROWS].astype(float), dict[int, str]()

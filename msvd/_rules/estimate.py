@@ -166,7 +166,7 @@ def _by_method(X: Points, options: Options, rows: Ints) -> tuple[Estimate, Sampl
     from msvd._rules.dissertation import rule as dissertation
 
     sample = draw_sample(X, rows, options.rng)
-    result = dissertation.estimate(sample.points, **options.for_rule())
+    result = dissertation.estimate(sample.points, options)
     return _in_data_units(result, sample), sample
 
 

@@ -154,7 +154,7 @@ def _fill(result: PointwiseEstimate, X: Points, used: Ints, rows: Ints, options:
             sample, find_views(sample)[0], others, n_jobs=options.n_jobs, progress=options.progress
         )
         points, fractions = sample.points[: landmarks.view.n], local_fractions(landmarks)
-        found = dissertation.estimate_pointwise(points, **options.for_rule())
+        found = dissertation.estimate_pointwise(points, options)
         dimension, probability, reliable, scales = found
         scales = scales * landmarks.unit
     rows, owner, near = landmarks.rows, landmarks.owner, landmarks.near

@@ -23,11 +23,10 @@ from msvd._utils.types import Seed
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Trend = Literal["settled", "rising", "falling", "inconclusive"]
 
 MIN_SIZE, MAX_HALVINGS = 50, 6  # fewer rows say little, and a 64th of the data is of no interest
-MIN_DRIFT = 0.05  # of the fractional dimension: a smaller change is of no consequence
-MAX_HIDDEN_DRIFT = 0.15  # of the same: the largest change that a settled estimate may conceal
+MIN_DRIFT = 0.05  # a change under this share of the fractional dimension is of no consequence
+MAX_HIDDEN_DRIFT = 0.15  # an estimate has settled only if a change of this share is ruled out
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -52,7 +51,7 @@ class SizeStudy(Study):
     notes: tuple[str, ...] = ()
 
     @property
-    def trend(self) -> Trend:
+    def trend(self) -> Literal["settled", "rising", "falling", "inconclusive"]:
         """How the fractional dimension moves from a quarter of the largest sample to all of it.
 
         It is "rising" or "falling" if it changes by over 5% and over two standard errors, and

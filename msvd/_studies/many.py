@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-MOST_ROWS, MOST_NOTES = 16, 4  # that a summary lists
-MAX_SIZE_RATIO = 2  # between clouds whose fractional dimensions can be compared without a remark
+MOST_ROWS, MOST_NOTES = 16, 4  # a summary lists no more clouds and notes than these
+MAX_SIZE_RATIO = 2  # clouds that differ more in size get a note, since size moves the estimate
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -30,14 +30,12 @@ def check_number(value: Any, name: str, **limits: float) -> float:
     return float(array)
 
 
-def check_positive(value: Any, name: str, *, below: float = np.inf) -> float:
-    """Return `value` as a float between 0 and `below`, or explain why it is none."""
-    if not isinstance(value, numbers.Real) or isinstance(value, bool):
-        raise TypeError(f"{name} must be a number, not {value!r}.")
-    if not 0 < float(value) < below:
-        limit = "finite" if below == np.inf else f"below {below:g}"
-        raise ValueError(f"{name} must be positive and {limit}, not {value}.")
-    return float(value)
+def check_scales(scales: Any, *, may_coincide: bool = False) -> tuple[float, float]:
+    """Return the two ends of a range of radii, or explain why `scales` is none."""
+    radii = within("scales", scales, at_least=0, at_most=np.inf)
+    if radii.shape != (2,) or radii[0] > radii[1] or (radii[0] == radii[1] and not may_coincide):
+        raise ValueError(f"scales must be two increasing radii (r_min, r_max), not {scales!r}.")
+    return float(radii[0]), float(radii[1])
 
 
 def check_seed(random_state: Any) -> np.random.Generator:

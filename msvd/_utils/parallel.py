@@ -15,7 +15,7 @@ from msvd._utils.progress import track
 
 T = TypeVar("T")
 
-MIN_THREADED = 256
+MIN_THREADED = 256  # BLAS threads pay only for matrices with a side at least this long
 
 _thread_pools = cache(ThreadpoolController)
 _limiting = Lock()

@@ -2,5 +2,5 @@
 
 import numpy as np
 
-ROUNDING = 64 * np.finfo(float).eps  # of the top eigenvalue: below it, an eigenvalue is zero
+ROUNDING = 64 * np.finfo(float).eps  # an eigenvalue under this share of the largest is zero
 TINY = np.finfo(float).tiny

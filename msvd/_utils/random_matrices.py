@@ -4,15 +4,13 @@
 """
 
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import airy
 
 from msvd._utils.checks import within
-
-Floats = NDArray[np.float64] | Any  # a numpy scalar where every argument is a scalar
+from msvd._utils.types import Reals
 
 _BISECTIONS = 53  # one for each bit of a double
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(28)  # enough for an error of 1e-12
@@ -22,7 +20,7 @@ _LEAST_PROBABILITY = 1e-10  # rounding spoils the lower tail beyond it
 _NEWTON_STEP = 1e-5  # convergence is quadratic, so a step this short leaves an error near 1e-10
 
 
-def marchenko_pastur_edges(ratio: ArrayLike) -> tuple[Floats, Floats]:
+def marchenko_pastur_edges(ratio: ArrayLike) -> tuple[Reals, Reals]:
     """The ends ``(1 -+ sqrt(ratio))**2`` of the bulk of nonzero eigenvalues of ``X'X / n``.
 
     Parameters
@@ -48,7 +46,7 @@ def marchenko_pastur_edges(ratio: ArrayLike) -> tuple[Floats, Floats]:
     return (1 - root) ** 2, (1 + root) ** 2
 
 
-def marchenko_pastur_quantile(p: ArrayLike, ratio: ArrayLike) -> Floats:
+def marchenko_pastur_quantile(p: ArrayLike, ratio: ArrayLike) -> Reals:
     """The inverse of `marchenko_pastur_cdf`; 0 where ``p`` falls among the zero eigenvalues.
 
     The nonzero eigenvalues alone, for ``ratio > 1``, have the quantiles
@@ -76,14 +74,14 @@ def marchenko_pastur_quantile(p: ArrayLike, ratio: ArrayLike) -> Floats:
     [0.916  0.6528 0.    ]
     """
     p, ratio = within("p", p, at_least=0, at_most=1), check_ratio(ratio)
-    angle: Floats = np.pi / 2
+    angle: Reals = np.pi / 2
     for halvings in range(2, _BISECTIONS):
         angle = angle + np.pi / 2**halvings * (2 * (marchenko_pastur_share(angle, ratio) < p) - 1)
     low, high = marchenko_pastur_edges(ratio)
     return (low + (high - low) * np.sin(angle / 2) ** 2) * ((ratio <= 1) | (p > 1 - 1 / ratio))
 
 
-def tracy_widom_quantile(p: ArrayLike, beta: int = 1) -> Floats:
+def tracy_widom_quantile(p: ArrayLike, beta: int = 1) -> Reals:
     """The inverse of `tracy_widom_cdf`, for ``1e-10 <= p < 1``. Each value is cached.
 
     Parameters
@@ -111,7 +109,7 @@ def tracy_widom_quantile(p: ArrayLike, beta: int = 1) -> Floats:
     return np.reshape([_quantile(float(one), beta) for one in p.flat], p.shape)[()]
 
 
-def johnstone_centering(n: ArrayLike, D: ArrayLike) -> tuple[Floats, Floats]:
+def johnstone_centering(n: ArrayLike, D: ArrayLike) -> tuple[Reals, Reals]:
     """The centre and scale that make the top eigenvalue of ``X'X`` follow Tracy-Widom's law.
 
     Parameters
@@ -138,7 +136,7 @@ def johnstone_centering(n: ArrayLike, D: ArrayLike) -> tuple[Floats, Floats]:
     return (rows + columns) ** 2, (rows + columns) * np.cbrt(1 / rows + 1 / columns)
 
 
-def noise_edge(n: ArrayLike, D: ArrayLike, probability: ArrayLike) -> Floats:
+def noise_edge(n: ArrayLike, D: ArrayLike, probability: ArrayLike) -> Reals:
     """The value that the top eigenvalue of ``X'X / n`` stays under with the given probability.
 
     ``n`` counts independent rows: the covariance of ``m`` points about their own mean, with
@@ -168,11 +166,11 @@ def noise_edge(n: ArrayLike, D: ArrayLike, probability: ArrayLike) -> Floats:
     return (center + scale * tracy_widom_quantile(probability)) / np.asarray(n)
 
 
-def check_ratio(ratio: ArrayLike) -> Floats:
+def check_ratio(ratio: ArrayLike) -> Reals:
     return within("ratio = D / n", ratio, above=0)
 
 
-def marchenko_pastur_share(angle: Floats, ratio: Floats) -> Floats:
+def marchenko_pastur_share(angle: Reals, ratio: Reals) -> Reals:
     """The Marchenko-Pastur law at ``x = 1 + ratio - 2 sqrt(ratio) cos(angle)``."""
     root = np.sqrt(np.minimum(ratio, 1 / ratio))  # X'X and XX' share their nonzero eigenvalues
     sine = root * np.sin(angle)

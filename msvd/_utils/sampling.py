@@ -1,8 +1,8 @@
-"""Uniform random points and frames."""
+"""Uniform random points and frames, and evenly spaced rows."""
 
 import numpy as np
 
-from msvd._utils.types import Floats
+from msvd._utils.types import Floats, Ints
 
 
 def on_sphere(rng: np.random.Generator, n: int, D: int) -> Floats:
@@ -20,3 +20,8 @@ def frames(rng: np.random.Generator, *shape: int) -> Floats:
     """Uniform matrices with orthonormal columns, of shape (..., D, K)."""
     frame, triangle = np.linalg.qr(rng.standard_normal(shape))
     return frame * np.sign(np.diagonal(triangle, axis1=-2, axis2=-1))[..., None, :]
+
+
+def evenly_spaced(n: int, count: int) -> Ints:
+    """Up to `count` distinct rows out of n, from the first to the last."""
+    return np.unique(np.linspace(0, n - 1, count).astype(np.intp))

@@ -9,19 +9,9 @@ Points are uniform in the shape's own volume. A seed fixes the points on the sha
 
 from msvd.datasets._embedding import embed
 from msvd.datasets._mixtures import sphere_with_segment, spiral_with_plane, true_dimensions
-from msvd.datasets._shapes import (
-    ball,
-    circle,
-    cube,
-    ellipsoid,
-    helix,
-    meyer_staircase,
-    quadric_patch,
-    s_shape,
-    sphere,
-    torus,
-)
+from msvd.datasets._shapes import ball, circle, cube, helix, meyer_staircase, s_shape, sphere
 from msvd.datasets._simulator.compose import random_manifold, random_mixture
+from msvd.datasets._surfaces import ellipsoid, quadric_patch, torus
 
 __all__ = [
     "ball",

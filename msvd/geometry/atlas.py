@@ -24,18 +24,23 @@ from msvd.geometry.surface import n_terms, orthonormal
 # Shares of a ball's points, counted from its centre. No other ball is centred within the core. The
 # patch has a say at the points within its reach, beyond which a polynomial is much less accurate.
 CORE_SHARE, REACH_SHARE = 0.15, 0.4
-MIN_WEIGHT = 0.25  # in all, for a point to need no smaller patch; a patch has 1 at its centre
-FIT_STEPS = 3  # of `fit_jet`: the few balls that need more would hold up their whole batch
-# Of a patch. A sphere fitted through a solid ball has 5, and the many tries at each point would
-# find such a one.
+# A point needs no smaller patch once the weights of its readings add up to this; a patch has the
+# weight 1 at its centre.
+MIN_WEIGHT = 0.25
+FIT_STEPS = 3  # a few balls need more steps of `fit_jet`, but would hold up their whole batch
+# The least `Jet.thinness` of a patch. A sphere fitted through a solid ball has 5, and the many
+# tries at each point would find such a one.
 MIN_PATCH_THINNESS = 7.0
-MAX_LEVERAGE = 0.8  # of a ball's central point: with more, the patch has bent to reach a stray
+MAX_LEVERAGE = 0.8  # if its central point has more leverage, a patch has bent to reach a stray
 # The share of a ball's k-volume that its innermost quarter of points may take up. Round a stray,
 # the ball is empty until it grazes the surface.
 MAX_INNER_VOLUME = 0.6
-MAX_EXCESS = 1.3  # of a ball's squared residual over the noise, with many points to measure it by
-MAX_ROUGHNESS = 0.1  # of the radius: the residual allowed, noise or not, where no ball is smaller
-MAX_DISTANCE = 4.5  # of a point from a patch, in residuals; Gaussian noise passes 7 times in 10^6
+MAX_EXCESS = 1.3  # a large ball fits if its squared residual is at most this many times the noise
+# The smallest balls also fit if their residual is under this share of their radius.
+MAX_ROUGHNESS = 0.1
+# A point lies on a patch if it is within so many rms residuals of it, as all but 7 in a million do
+# under Gaussian noise.
+MAX_DISTANCE = 4.5
 BATCHES_AT_ONCE = 16  # their results wait in memory until they are blended
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from msvd._utils.checks import check_count, check_positive
+from msvd._utils.checks import check_count, check_number
 from msvd._utils.types import Floats
 from msvd.results import Spectra
 
@@ -47,4 +47,6 @@ def beta_numbers(spectra: Spectra, k: int, *, weight: float | None = None) -> Fl
     beta = np.sqrt(spectra.ssv[..., k:].sum(axis=-1)) / spectra.radii
     if weight is None:
         return beta
-    return beta * np.sqrt(spectra.counts * check_positive(weight, "weight") / spectra.radii**k)
+    return beta * np.sqrt(
+        spectra.counts * check_number(weight, "weight", above=0) / spectra.radii**k
+    )

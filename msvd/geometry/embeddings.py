@@ -12,12 +12,12 @@ from msvd._input.validation import check_array, check_points
 from msvd._spectra.balls import ball_ssv
 from msvd._spectra.multiscale import choose_centers
 from msvd._utils.blocks import take
-from msvd._utils.checks import check_count, check_positive, check_seed
+from msvd._utils.checks import check_count, check_number, check_seed
 from msvd._utils.neighbors import distances
 from msvd._utils.types import Floats, Points, Seed
 
-MAX_PAIRED_POINTS = 8192  # of a matrix of all pairs, which then takes 0.5 GiB
-N_BALLS = 16  # each takes all the distances between its points
+MAX_PAIRED_POINTS = 8192  # the matrix of all distances between so many points takes 0.5 GiB
+N_FOLLOWED_BALLS = 16  # each takes all the distances between its points
 _TOO_SMALL = "A ball holds only its centre, or nothing. Pass a larger radius."
 MIN_LEAK = 1e-12  # a piece that the random walk leaves with a smaller probability is cut off
 
@@ -82,9 +82,9 @@ def distortion(
     n = X.shape[0]
     if image.shape[0] != n:
         raise ValueError(f"image needs a row for each of the {n} rows of X, not {image.shape[0]}.")
-    check_positive(radius, "radius")
+    check_number(radius, "radius", above=0)
     rng = check_seed(random_state)
-    centers = choose_centers(X, min(N_BALLS, n) if centers is None else centers, rng)
+    centers = choose_centers(X, min(N_FOLLOWED_BALLS, n) if centers is None else centers, rng)
     balls = [np.flatnonzero(row <= radius) for row in distances(X, centers)]
     if min(map(len, balls)) < 2:
         raise ValueError(_TOO_SMALL)
@@ -235,7 +235,7 @@ def _all_ssv(ball: Points) -> Floats:
 
 
 def _exponents(X: Any, bandwidth: float) -> Floats:
-    check_positive(bandwidth, "bandwidth")
+    check_number(bandwidth, "bandwidth", above=0)
     return -((_all_distances(check_points(X)) / bandwidth) ** 2) / 2
 
 

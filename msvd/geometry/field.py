@@ -21,7 +21,9 @@ from msvd.geometry.orientation import orientation
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MAX_SPREAD = 1e12  # times the median distance from the middle: a further row could overflow a fit
+# A row is left out if its distance from the middle is over this many times the median distance,
+# since it could overflow a fit.
+MAX_SPREAD = 1e12
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -29,9 +29,11 @@ SETTLED_TURN = 0.3  # standard errors: a smaller turn of the frame changes nothi
 # the median to the upper quartile. For Gaussian noise in one direction that is 3.7 sigma.
 MAX_RESIDUAL_STEPS = 15.0
 MIN_BEND = 3.0  # standard deviations past the mean noise edge that a normal direction must reach
-MIN_RESIDUAL = 1e-13  # of a ball's squared radius: what rounding leaves of a squared residual
+MIN_RESIDUAL = 1e-13  # rounding leaves a squared residual of this share of the squared radius
 MIN_INDEPENDENCE = 1e-11  # the least eigenvalue of the correlation matrix of independent terms
-POWER_STEPS, SPARE_AXES = 3, 4  # enough for a start, and for a variance to within a tenth
+# The power method takes so many steps, with so many axes beyond those that are wanted. That gives a
+# variance to within a tenth.
+POWER_STEPS, SPARE_AXES = 3, 4
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,11 +19,12 @@ from msvd.geometry.scales import COUNT_GROWTH
 
 N_LANDMARKS = 32  # each costs a search over all scales
 N_VOTES = 7  # a point takes the median choice of so many landmarks, since one alone is erratic
-# Of the landmarks, at which degree 4 lies closer to the points. On a sphere it does so at 4%.
+# The curvature is taken to vary if degree 4 fits better at this share of the landmarks. On a
+# sphere it does so at 4%.
 MIN_VARYING_SHARE = 0.2
 QUARTIC_GROWTH = COUNT_GROWTH**2  # the best ball for degree 4 over that for degree 2, in points
 MAX_SPAN_SAMPLE = 2048  # rows from which the subspace of the shape is found
-MIN_SPAN_VARIANCE = 1.5  # times the top eigenvalue of pure noise, for a direction of the shape
+MIN_SPAN_VARIANCE = 1.5  # a direction of the shape has this many times the top variance of noise
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from msvd._prepare.sample import SIZES
 from msvd._rules.estimate import estimate
 from msvd._rules.pointwise import estimate_pointwise
 from msvd._utils.blocks import dense, take
-from msvd._utils.checks import check_count, check_positive, check_seed
+from msvd._utils.checks import check_count, check_number, check_seed
 from msvd._utils.neighbors import distances, squared_lengths
 from msvd._utils.parallel import run
 from msvd._utils.types import Floats, Ints, Points, Seed
@@ -21,7 +21,7 @@ from msvd.results import Estimate, PointwiseEstimate
 
 Dimension: TypeAlias = int | Estimate | PointwiseEstimate | None
 
-MAX_DIMENSION = 40  # 861 terms, and some seconds for each ball
+MAX_PATCH_DIMENSION = 40  # a quadric then has 861 terms, and each ball takes some seconds
 # A gap in a ball is a hole if it is wider than this share of the ball's rms radius, and would hold
 # more than this many points. A narrower one can be bridged, and an emptier one may be chance.
 MAX_GAP, MAX_MISSING = 0.25, 25
@@ -162,10 +162,10 @@ def dimensions(X: Points, dimension: Dimension, random_state: Seed, progress: bo
 
 def check_size(count: int, k: int, radius: float | None) -> None:
     """Refuse a dimension that no patch can have, or one for which `count` points are too few."""
-    if not 1 <= k <= MAX_DIMENSION:
+    if not 1 <= k <= MAX_PATCH_DIMENSION:
         raise NoPatch(
-            f"The dimension here is {k}, and a patch needs one from 1 to {MAX_DIMENSION}. There "
-            "may be too few distinct points; if you know the dimension, pass it."
+            f"The dimension here is {k}, and a patch needs one from 1 to {MAX_PATCH_DIMENSION}. "
+            "There may be too few distinct points; if you know the dimension, pass it."
         )
     if count < least_points(k):
         more = "more points" if radius is None else "a larger radius"
@@ -240,7 +240,7 @@ def _patches(
     n_jobs: int | None,
     progress: bool,
 ) -> list[Patch]:
-    radius = None if radius is None else check_positive(radius, "radius")
+    radius = None if radius is None else check_number(radius, "radius", above=0)
     k, rows = dimensions(X, dimension, random_state, progress), shuffled_rows(X, random_state)[0]
     starts = range(0, points.shape[0], _POINTS_PER_JOB)
     jobs = [(X, rows, k, take(points, slice(i, i + _POINTS_PER_JOB)), radius) for i in starts]

@@ -9,7 +9,7 @@ from scipy import special
 
 from msvd._input.validation import check_points
 from msvd._utils.blocks import dense, slices, take
-from msvd._utils.checks import check_positive
+from msvd._utils.checks import check_number
 from msvd._utils.neighbors import distances
 from msvd._utils.parallel import one_thread
 from msvd._utils.progress import track
@@ -20,10 +20,10 @@ from msvd.geometry.patch import Patch
 MAX_SAMPLE = 4096  # rows to which the patches are fitted, so that the time stays linear in n
 COVERED_SHARE = 0.4  # the share of a patch's points, nearest its centre, that need no other patch
 N_OPINIONS = 3  # patches asked about a suspect, since one may fit badly towards its rim
-MAX_MISS = 0.25  # of the spacing of the points: a patch may miss the surface by this much
+MAX_MISS = 0.25  # a patch may miss the surface by this share of the spacing of the points
 # A patch whose residual exceeds the median may miss the surface by this many times the excess.
 MISS_PER_EXCESS = 3.0
-MAX_FAILURES = 8  # by which failed fits may outnumber the patches, before the cloud is given up
+MAX_FAILURES = 8  # the cloud is given up once failed fits outnumber the patches by more than this
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -97,7 +97,7 @@ def find_outliers(
     array([0, 1, 2])
     """
     X = check_points(X)
-    epsilon = None if epsilon is None else check_positive(epsilon, "epsilon", below=0.5)
+    epsilon = None if epsilon is None else check_number(epsilon, "epsilon", above=0, below=0.5)
     k, rows = dimensions(X, dimension, random_state, progress), shuffled_rows(X, random_state)[0]
     with one_thread():
         patches = _cover(take(X, rows[:MAX_SAMPLE]), k[rows[:MAX_SAMPLE]], progress)

@@ -17,7 +17,9 @@ from msvd.geometry.surface import Surface, hessians, orthonormal
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MAX_EXTENT = 1.25  # times the fitted points' extent: further out, a polynomial is guesswork
+# A patch reaches this many times as far as the points that were fitted; further out, a polynomial
+# is guesswork.
+MAX_EXTENT = 1.25
 NEWTON_STEPS = 12  # enough for a point that lies a quarter of the radius of curvature off the patch
 
 

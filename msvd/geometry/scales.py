@@ -21,27 +21,26 @@ from msvd._utils.types import Floats, Ints, Points
 from msvd.geometry.jets import Jet, fit_jet, flat_frame
 from msvd.geometry.surface import LocalFrame, n_terms, orthonormal
 
-MIN_POINTS_PER_TERM = 2  # as many points again as coefficients, to measure the noise by
+POINTS_PER_COEFFICIENT = 2  # half of the points fix the model, and half measure the noise
 MIN_FREEDOM = 8  # with fewer spare points the measured noise is often half the truth
-MAX_QUARTIC_TERMS = (
-    126  # degree 4 up to k = 5; beyond that its balls are too large to gain anything
-)
-MAX_FITTED = 2048  # points of a ball; a doubling would double the time and gain 30% at best
+MAX_QUARTIC_TERMS = 126  # degree 4 up to k = 5; beyond that, its balls are too large to help
+MAX_FITTED = 2048  # a ball is thinned to so many points; twice as many would gain 30% at best
 MAX_BALL_NUMBERS = 2**23  # 64 MB: very wide balls are thinned further
-COUNT_GROWTH = 1.7  # from ball to ball: 30% in radius on a surface
+COUNT_GROWTH = 1.7  # a ball holds this many times the points of the last: on a surface, 30% wider
 # A point beyond this many times the radius that holds 90% of a ball would steer the fit alone.
 MAX_REACH = 3.0
-MIN_THINNESS = 2.0  # of a sheet; a ball of pure noise has 1
+MIN_SHEET_THINNESS = 2.0  # the least `Jet.thinness` of a sheet; a ball of pure noise has 1
 MAX_DISAGREEMENT = 4.0  # standard errors between two fits; high, since there are many pairs
 MIN_IMPROVEMENT = 2.0  # the factor in squared residual by which a fit overrules a smaller ball's
 # If a fit leaves out a larger share of a smaller ball, those points are a feature and not strays.
 MAX_STRAY_SHARE = 0.2
 BIAS_PER_CHANGE = 4.0  # squared bias over the squared change from a ball to the next; by simulation
-MAX_RESIDUAL_GROWTH = 1.3  # of the squared residual from ball to ball; that of noise stays level
-EXACT_RESIDUAL = 1e-10  # of the squared radius: a smaller squared residual is rounding
+# The squared residual is noise if it grows by a smaller factor from ball to ball.
+MAX_RESIDUAL_GROWTH = 1.3
+EXACT_RESIDUAL = 1e-10  # a squared residual under this share of the squared radius is rounding
 # A ball is surely a piece of a sheet if it has this many spare points, or if its residual is under
 # this share of its radius. Any other may be chosen, but it does not count against larger balls.
-SURE_FREEDOM, MAX_SMOOTH_RESIDUAL = 40, 0.03
+MIN_TRUSTED_FREEDOM, MAX_SMOOTH_RESIDUAL = 40, 0.03
 # The search ends after so many balls in a row whose risk is so many times the least.
 MAX_MISSES, MAX_RISK_RATIO = 2, 4.0
 
@@ -70,7 +69,9 @@ class Fit:
     @property
     def may_be_chance(self) -> bool:
         """Whether the ball is small and rough, as a few points on the fringe of the noise are."""
-        return bool(self.jet.freedom < SURE_FREEDOM and self.jet.scatter > MAX_SMOOTH_RESIDUAL**2)
+        return bool(
+            self.jet.freedom < MIN_TRUSTED_FREEDOM and self.jet.scatter > MAX_SMOOTH_RESIDUAL**2
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +94,7 @@ def least_points(k: int, degree: int = 2) -> int:
     >>> least_points(1), least_points(2), least_points(9)
     (11, 14, 110)
     """
-    return max(MIN_POINTS_PER_TERM * n_terms(k, degree), n_terms(k, degree) + MIN_FREEDOM)
+    return max(POINTS_PER_COEFFICIENT * n_terms(k, degree), n_terms(k, degree) + MIN_FREEDOM)
 
 
 def most_fitted(k: int, cost: int) -> int:
@@ -138,7 +139,7 @@ def best_fit(
         points = _less(take(X, members), anchor)[:, columns] / radius
         new = []
         for jet in _jets(points, offset / radius, k, radius, fits[-1] if fits else None):
-            if not (jet.thinness > MIN_THINNESS or (whole and radius == balls[-1][1])):
+            if not (jet.thinness > MIN_SHEET_THINNESS or (whole and radius == balls[-1][1])):
                 continue
             fit = Fit(jet, members, radius, radius / balls[0][1])
             bias = max(
@@ -200,12 +201,9 @@ def _less(block: Any, row: Any) -> Any:
 
 def _jets(points: Any, point: Floats, k: int, radius: float, last: Fit | None) -> Iterator[Jet]:
     """The models that this ball can afford and determines."""
-    if last and len(
-        last.jet.surface.frame.normals
-    ):  # a wide ball's own axes can be far from tangent
-        frame = replace(
-            last.jet.surface.frame, origin=last.jet.surface.frame.origin * (last.radius / radius)
-        )
+    if last and len((frame := last.jet.surface.frame).normals):
+        # Start from the last fit, since a wide ball's own axes can be far from tangent.
+        frame = replace(frame, origin=frame.origin * (last.radius / radius))
     else:
         frame = flat_frame(points, point, k)
     for degree in degrees(k, points.shape[0]):

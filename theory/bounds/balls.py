@@ -38,13 +38,13 @@ from theory.bounds.scales import Geometry, recentering_rate
 from theory.bounds.statement import Statement
 from theory.caps import sphere_fraction, sphere_ssv
 
-_BISECTIONS = 8  # places an edge within 3% in a range of a thousand
+_EDGE_BISECTIONS = 8  # places an edge within 3% in a range of a thousand
 _PATCH = 1.5  # a plane's radius over rho: wide enough to hold every point that noise lets in
 
 
 def _edge(good: Callable[[float], bool], inside: float, outside: float) -> float:
     """The value at which `good` turns false, by bisection of the logarithm."""
-    for _ in range(_BISECTIONS):
+    for _ in range(_EDGE_BISECTIONS):
         middle = sqrt(inside * outside)
         inside, outside = (middle, outside) if good(middle) else (inside, middle)
     return inside
@@ -121,9 +121,11 @@ def _recentering_error(rng: Generator, k: int, D: int, m: int, r: float, sigma: 
 
 
 _ASSUMED = "Section 5.1's hypotheses hold, and the ball expects m points."
-_ROOM = {"D > k": lambda k, D: k < D}
-_ON_SPHERE = _ROOM | {"r <= 2, the unit sphere's diameter": lambda r: r <= 2}
-_PLANE = _ROOM | {"r**2 > 2 sigma**2 D": lambda r, sigma, D: r**2 > 2 * sigma**2 * D}
+_SPARE_DIRECTION = {"D > k": lambda k, D: k < D}
+_ON_SPHERE = _SPARE_DIRECTION | {"r <= 2, the unit sphere's diameter": lambda r: r <= 2}
+_ABOVE_NOISE = _SPARE_DIRECTION | {
+    "r**2 > 2 sigma**2 D": lambda r, sigma, D: r**2 > 2 * sigma**2 * D
+}
 _SMALL_PLANE = {"k <= 6": lambda k: k <= 6, "m >= 20": lambda m: m >= 20}
 _NOISY = {"sigma > 0": lambda sigma: sigma > 0}
 _LARGE_T = {"t >= 1": lambda t: t >= 1}
@@ -133,7 +135,7 @@ _RANGE = (
     r" \frac{\sigma \sqrt k}{\lambda_{\min} \sqrt f}\right) \lesssim \rho \lesssim"
     r" \frac{\lambda_{\min}^2 f}{\lambda_{\max} \kappa}"
 )
-_MARGIN = r"f = 1 - (\delta^2 + \lambda_{\max}^2 \epsilon) / \lambda_{\min}^2"
+_MARGIN_LATEX = r"f = 1 - (\delta^2 + \lambda_{\max}^2 \epsilon) / \lambda_{\min}^2"
 _EPSILON = r"\epsilon = \frac{6 t^2}{\lambda_{\max}} \sqrt{\frac{2k \ln 2k}{m}}"
 _ERROR = (
     r"\|\mathrm{cov}\,X_{z,r} - \mathrm{cov}\,\tilde X_{n,z,r}\| \lesssim \frac{\kappa^2 r^4}{k}"
@@ -226,12 +228,12 @@ model_scales = Statement(
     name="model_scales",
     source="Dissertation, Proposition 8",
     title="Least good scale of the model",
-    latex=rf"{_RANGE}, \quad {_MARGIN}, \quad {_EPSILON}",
+    latex=rf"{_RANGE}, \quad {_MARGIN_LATEX}, \quad {_EPSILON}",
     hypotheses=f"{_ASSUMED} In that range the model's k-th gap is the largest. {_LOWER_END}",
     formula=lambda k, D, m, sigma, t: (
         Geometry.plane(k=k).proposition_8(D=D, sigma=sigma, m=m, t=t).low
     ),
-    requires=_ROOM | _LARGE_T,
+    requires=_SPARE_DIRECTION | _LARGE_T,
     experiment=_least_scale,
     experiment_requires=_NOISY | {"m >= 10 k": lambda k, m: m >= 10 * k},
     sweeps=(
@@ -251,7 +253,7 @@ rescaling = Statement(
     latex=r"\lambda^2 \approx \frac{\rho^2}{k + 2} + \sigma^2, \quad \rho^2 = r^2 - 2 \sigma^2 D",
     hypotheses="A noisy k-plane, and a ball of radius r about a noisy point of it. D is large.",
     formula=lambda k, D, r, sigma: (r**2 - 2 * sigma**2 * D) / (k + 2) + sigma**2,
-    requires=_PLANE,
+    requires=_ABOVE_NOISE,
     experiment_requires=_SMALL_PLANE,
     experiment=lambda rng, k, D, m, r, sigma: (
         _two_balls(rng, k, D, m, r, sigma)[0][:, :k].var(axis=0).mean()
@@ -281,7 +283,7 @@ recentering = Statement(
     formula=lambda k, D, m, r, sigma, v: (
         v**2 * np.maximum(recentering_rate(r, k=k, D=D, sigma=sigma, v=v), 1 / m) * r**2
     ),
-    requires=_PLANE,
+    requires=_ABOVE_NOISE,
     experiment_requires=_SMALL_PLANE,
     experiment=_recentering_error,
     sweeps=(
@@ -299,14 +301,14 @@ main_theorem = Statement(
     name="main_theorem",
     source="Dissertation, Theorem 11",
     title="Greatest good scale",
-    latex=rf"{_RANGE}, \quad {_MARGIN} - C \max(v^2 k \beta, \lambda_{{\max}}^2 \epsilon^2)"
+    latex=rf"{_RANGE}, \quad {_MARGIN_LATEX} - C \max(v^2 k \beta, \lambda_{{\max}}^2 \epsilon^2)"
     r" / \lambda_{\min}^2",
     hypotheses="Propositions 8 and 10 apply. In that range an observed ball's k-th gap is the"
     " largest. The check finds where the good scales end on a sphere of radius R with n points,"
     " without noise, which the theorem allows.",
     formula=_theorem_11_high,
     lower=True,
-    requires=_ROOM | _LARGE_T,
+    requires=_SPARE_DIRECTION | _LARGE_T,
     experiment=_greatest_scale,
     experiment_requires={"sigma = 0": lambda sigma: sigma == 0},
     sweeps=one_at_a_time(
@@ -330,7 +332,7 @@ many_points = replace(
     r" f = 1 - (\delta^2 + C v^2 k \beta) / \lambda_{\min}^2",
     hypotheses=f"Theorem 11 applies, and m is large. {_LOWER_END} The model has no beta, so C = 0.",
     formula=lambda k, sigma: Geometry.plane(k=k).corollary_14(sigma=sigma).low,
-    requires=_ROOM,
+    requires=_SPARE_DIRECTION,
     sweeps=(
         *one_at_a_time(_FULL, sigma=SCALES, m=geometric(512, 4, 3)),
         sweep(_FULL, k=[2, 8, 32], D=[4, 16, 64]),

@@ -8,10 +8,7 @@ from numpy.random import Generator
 
 from msvd._utils.sampling import on_sphere
 from msvd._utils.types import Floats
-from theory._sampling import (
-    covariance,
-    norm,
-)
+from theory._sampling import covariance, norm
 from theory.bounds import concentration, laws
 from theory.bounds.design import SCALES, cases, geometric, one_at_a_time, sweep
 from theory.bounds.rates import Rate
@@ -111,7 +108,7 @@ mean_bounded = Statement(
     hypotheses="The Y_i are independent copies of Y, and |Y| <= M. The proof gives C = 2 sqrt(2).",
     formula=lambda n, M, t: M * t / sqrt(n),
     failure=lambda t: 2 * exp(-(t**2)),
-    experiment=lambda rng, n, D, M: laws.mean_error(M * on_sphere(rng, n, D)),
+    experiment=concentration.pinelis_bounded.experiment,
     exact=concentration.pinelis_bounded.exact,
     sweeps=concentration.MEAN_SWEEPS,
     draws=200,

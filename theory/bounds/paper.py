@@ -10,12 +10,7 @@ from numpy import sqrt
 from numpy.random import Generator
 
 from msvd._utils.types import Floats
-from theory._sampling import (
-    eigenvalues,
-    gaps,
-    noisy,
-    norm,
-)
+from theory._sampling import eigenvalues, gaps, noisy, norm
 from theory.bounds import laws
 from theory.bounds.design import cases
 from theory.bounds.rules import Mean, Near, Tail
@@ -117,7 +112,7 @@ gaussian_smallest_mean = replace(
     latex=r"E\,s_{\min}(Y) \ge \sqrt n - \sqrt D",
     formula=lambda n, D: sqrt(n) - sqrt(D),
     lower=True,
-    experiment=lambda rng, n, D: sqrt(n * _noise_spectrum(rng, n, D, 1)[-1]),
+    experiment=lambda rng, n, D: sqrt(n * laws.wishart(rng, n, D)[-1]),
 )
 
 noise_top = Statement(

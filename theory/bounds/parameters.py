@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 from msvd._utils.checks import within
 from msvd._utils.types import Floats
 
-SIZES = frozenset({"n", "m", "k", "d", "D"})  # counts of points and of dimensions
+COUNTS = frozenset({"n", "m", "k", "d", "D"})  # the numbers of points and of dimensions
 
 DOMAINS: Mapping[str, Mapping[str, Any]] = {
     name: limits
     for names, limits in [
-        (" ".join(SIZES) + " v", {"at_least": 1}),
+        (" ".join(COUNTS) + " v", {"at_least": 1}),
         ("t sigma kappa delta strength B C", {"at_least": 0}),
         (
             "r R M K L b c gap s_max lambda_min lambda_max a_norm a_max excess x_error y_error",
@@ -36,6 +36,6 @@ def checked(name: str, value: ArrayLike) -> Floats:
     ValueError: n is a count, so it must be whole; got 2.5.
     """
     array = within(name, value, **DOMAINS[name])
-    if name in SIZES and (array % 1).any():
+    if name in COUNTS and (array % 1).any():
         raise ValueError(f"{name} is a count, so it must be whole; got {array[array % 1 > 0][0]}.")
     return array

@@ -10,13 +10,7 @@ from scipy.special import chdtri
 
 from msvd._utils.sampling import frames, in_ball, on_sphere
 from msvd._utils.types import Bools, Floats
-from theory._sampling import (
-    covariance,
-    eigenvalues,
-    embed,
-    norm,
-    outward_shift,
-)
+from theory._sampling import covariance, eigenvalues, embed, norm, outward_shift
 from theory.bounds import laws
 from theory.bounds.design import SCALES, cases, geometric, one_at_a_time, sweep
 from theory.bounds.rates import Rate

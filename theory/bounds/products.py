@@ -7,9 +7,7 @@ from numpy import exp, log, sqrt
 from numpy.random import Generator
 
 from msvd._utils.types import Floats
-from theory._sampling import (
-    norm,
-)
+from theory._sampling import norm
 from theory.bounds import laws
 from theory.bounds.design import cases, geometric, sweep
 from theory.bounds.rates import Rate
@@ -43,7 +41,7 @@ def _failure_47(k: Floats, d: Floats, M: Floats, t: Floats) -> Floats:
 
 
 _ORDERED = {"k <= d": lambda k, d: k <= d}
-_TALL = {"n": 10**6, "k": 1, "d": 16, "c": 1}
+_MANY_ROWS = {"n": 10**6, "k": 1, "d": 16, "c": 1}
 
 subgaussian_product = Statement(
     name="subgaussian_product",
@@ -59,9 +57,9 @@ subgaussian_product = Statement(
     experiment_requires={"c = 1, since c is a constant and no parameter": lambda c: c == 1},
     experiment=lambda rng, n, k, d: _gaussian_product(rng, n, k, d) / 2,
     sweeps=(
-        sweep(_TALL, n=geometric(256, 4)),
-        sweep(_TALL, d=geometric(16, 4), n=geometric(256, 4)),
-        sweep({**_TALL, "n": 2}, k=geometric(8, 3), d=geometric(8, 3)),
+        sweep(_MANY_ROWS, n=geometric(256, 4)),
+        sweep(_MANY_ROWS, d=geometric(16, 4), n=geometric(256, 4)),
+        sweep({**_MANY_ROWS, "n": 2}, k=geometric(8, 3), d=geometric(8, 3)),
     ),
     draws=20,
     rule=Rate(),

@@ -14,7 +14,7 @@ import numpy as np
 
 from msvd._utils.types import Bools, Floats, Ints
 from theory.bounds.design import Case, Sweep
-from theory.bounds.rules import ATTAINED, Evidence, Judgement, Verdict
+from theory.bounds.rules import RELATIVE_ROUNDING, Evidence, Judgement, Verdict
 
 # Each of these four is an excess of the observed exponent over the bound's.
 MIN_VIOLATION = 0.1  # lower-order terms alone bend a fit by less
@@ -22,12 +22,13 @@ MIN_SUSPICION = 0.05  # a missing logarithm looks like this much, so it keeps a 
 MAX_LASTING_EXCESS = 0.15  # a rate holds only if the data rule out more, in the limit,
 MAX_LOCAL_EXCESS = 0.25  # and rule out more than this over the cases themselves
 MAX_SLOWING = 0.5  # an excess that loses a larger share of itself along the fit may be dying out
-MIN_GROWTH = 2  # of the constant that the default cases need, before other cases can refute a rate
+# To refute a rate, other cases must need this many times the constant that the default cases need.
+MIN_GROWTH = 2
 ERRORS_TO_REFUTE = 3  # standard errors
 ERRORS_TO_CONFIRM = 2
-MIN_CASES = 3  # in a fit
+MIN_CASES = 3  # the fewest cases to which an exponent is fitted
 MIN_RANGE = 4  # the factor by which the parameter must vary in a fit
-FAR = 1e6  # a sweep is continued by this factor to see whether the hypotheses end it
+CONTINUATION = 1e6  # a sweep is continued by this factor to see whether the hypotheses end it
 
 WORST_FIRST: tuple[Verdict, ...] = ("violated", "inconclusive", "loose", "sharp")
 
@@ -140,7 +141,7 @@ def _far_exponent(
 ) -> float | None:
     """Repeat a sweep's last step until it is far out; None if that leaves the hypotheses."""
     step = np.log(last[name] / before[name])
-    steps = int(np.ceil(np.log(FAR) / abs(step)))
+    steps = int(np.ceil(np.log(CONTINUATION) / abs(step)))
     with np.errstate(all="ignore"):
         bounds = [far_bound(_continued(before, last, count)) for count in (steps, steps + 1)]
         if bounds[0] is None or bounds[1] is None:
@@ -194,12 +195,12 @@ def _outer_half(ray: Ray, usable: Bools) -> tuple[Ints, Floats]:
 
     There are none if they would be too few, or if the one nearest the limit was not measured.
     """
-    kept, reach = usable[ray.rows], np.log(MIN_RANGE) - ATTAINED
+    kept, reach = usable[ray.rows], np.log(MIN_RANGE) - RELATIVE_ROUNDING
     rows, x = ray.rows[kept], np.log(ray.values[kept])
     if len(rows) < MIN_CASES or not kept[-1] or np.ptp(x) < reach:
         return rows[:0], x[:0]
     to_go = abs(x - x[-1])[: len(x) - MIN_CASES + 1]
-    first = np.flatnonzero(to_go >= max(to_go[0] / 2 - ATTAINED, reach))[-1]
+    first = np.flatnonzero(to_go >= max(to_go[0] / 2 - RELATIVE_ROUNDING, reach))[-1]
     return rows[first:], x[first:]
 
 

@@ -97,9 +97,9 @@ class Check:
         """For a rate, the slope of log observed against log predicted: 1 if it is sharp."""
         fitted = [(t.claimed, t.observed) for t in self.trends if t.rows]
         claimed, observed = np.reshape(fitted, (-1, 2)).T
-        return (
-            float(claimed @ observed / (claimed @ claimed)) if (abs(claimed) > 0.1).any() else None
-        )
+        if not (abs(claimed) > 0.1).any():  # the bound is level, so nothing has a slope against it
+            return None
+        return float(claimed @ observed / (claimed @ claimed))
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the observations as marks and the prediction as a line.

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 Verdict = Literal["violated", "inconclusive", "loose", "sharp"]
 
-ATTAINED = 1e-9  # relative rounding error, which lets a bound be attained exactly
+RELATIVE_ROUNDING = 1e-9  # an excess this small is forgiven, so that a bound can be attained
 SIGNIFICANCE = 1e-4  # the chance that a true statement fails in one case
 MAX_SHARP_SLACK = 1.1  # a sharp bound could be tightened by at most a tenth in most of its cases
 MAX_LIMIT_MARGIN = 0.25  # a mean that is known less well than this, relatively, confirms no limit
@@ -43,7 +43,7 @@ class Evidence:
     def overshoot(self, values: Floats) -> Floats:
         """How far values, one column for each case, lie on the wrong side of the bounds."""
         wrong_by = self.bounds - values if self.lower else values - self.bounds
-        return wrong_by - ATTAINED * abs(np.nan_to_num(self.bounds))
+        return wrong_by - RELATIVE_ROUNDING * abs(np.nan_to_num(self.bounds))
 
     def typical(self, shift: Floats | float = 0) -> Floats:
         """The quantile that the bound speaks of, or the mean if it names no probability."""
@@ -141,7 +141,7 @@ class Tail:
 class Near:
     """For a limit or an identity. The relative tolerance allows for the finite size simulated."""
 
-    tolerance: float = ATTAINED
+    tolerance: float = RELATIVE_ROUNDING
 
     def judge(self, evidence: Evidence) -> Judgement:
         means, margin = evidence.typical(), evidence.margin(evidence.standard_error())

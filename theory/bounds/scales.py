@@ -14,8 +14,8 @@ from numpy import log, sqrt
 from numpy.typing import ArrayLike
 
 from msvd._utils.checks import within
+from msvd._utils.types import Reals
 from theory.bounds.parameters import checked
-from theory.random_matrices import Floats
 
 
 class Scales(NamedTuple):
@@ -31,8 +31,8 @@ class Scales(NamedTuple):
     inf
     """
 
-    low: Floats
-    high: Floats
+    low: Reals
+    high: Reals
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,11 +61,11 @@ class Geometry:
     0.10 to 2.00
     """
 
-    k: Floats
-    lambda_min: Floats
-    lambda_max: Floats
-    delta: Floats = 0
-    kappa: Floats = 0
+    k: Reals
+    lambda_min: Reals
+    lambda_max: Reals
+    delta: Reals = 0
+    kappa: Reals = 0
 
     def __post_init__(self) -> None:
         for item in fields(self):
@@ -74,12 +74,12 @@ class Geometry:
             raise ValueError(f"The results need delta < lambda_min <= lambda_max; got {self}.")
 
     @classmethod
-    def plane(cls, *, k: Floats) -> "Geometry":
+    def plane(cls, *, k: Reals) -> "Geometry":
         """A k-plane, where every tangent SSV is ``r**2 / (k + 2)``."""
         return cls(k=k, lambda_min=sqrt(checked("k", k) / (k + 2)), lambda_max=sqrt(k / (k + 2)))
 
     @classmethod
-    def sphere(cls, *, k: Floats, R: Floats = 1) -> "Geometry":
+    def sphere(cls, *, k: Reals, R: Reals = 1) -> "Geometry":
         """A k-sphere at small scales. Its kappa is not ``1 / R``: it grows like ``sqrt(k) / 2R``.
 
         Depths run from 0 to ``r**2 / 2R`` with a mean of ``k / (k + 2)`` of that, and kappa
@@ -89,7 +89,7 @@ class Geometry:
         kappa = sqrt(k) * np.maximum(k, 2) / (2 * (k + 2) * checked("R", R))
         return cls(k=k, lambda_min=size, lambda_max=size, kappa=kappa)
 
-    def sampling_error(self, *, m: ArrayLike, t: ArrayLike) -> Floats:
+    def sampling_error(self, *, m: ArrayLike, t: ArrayLike) -> Reals:
         """Proposition 8's epsilon, with ``ln(2k)`` for ``ln(k)``, which would be 0 for a curve."""
         points = within("m", m, above=0)
         return (
@@ -98,7 +98,7 @@ class Geometry:
 
     def covariance_error(
         self, rho: ArrayLike, *, D: ArrayLike, sigma: ArrayLike, epsilon: ArrayLike
-    ) -> Floats:
+    ) -> Reals:
         """Proposition 8's bound on how far the model's sample covariance is from the clean one."""
         k, L, kappa = self.k, self.lambda_max, self.kappa
         r, D, e = checked("r", rho), checked("D", D), _epsilon(epsilon)
@@ -155,11 +155,11 @@ class Geometry:
         return self._scales(1, sigma, 0, loss=0)
 
     @property
-    def _elongation(self) -> Floats:
+    def _elongation(self) -> Reals:
         return (self.lambda_max / self.lambda_min) ** 2
 
     def _scales(
-        self, D: ArrayLike, sigma: ArrayLike, epsilon: Floats, loss: Floats, floor: bool = True
+        self, D: ArrayLike, sigma: ArrayLike, epsilon: Reals, loss: Reals, floor: bool = True
     ) -> Scales:
         """The range (5.4), of which the others are special cases."""
         D, sigma = checked("D", D), checked("sigma", sigma)
@@ -177,7 +177,7 @@ class Geometry:
 
 def recentering_rate(
     r: ArrayLike, *, k: ArrayLike, D: ArrayLike, sigma: ArrayLike, v: ArrayLike = 1
-) -> Floats:
+) -> Reals:
     """Proposition 10's beta: the share of points on which an observed ball and its model differ.
 
     The printed factor ``max(sigma sqrt(D), 1)`` depends on the unit of length. In units of ``r``
@@ -218,6 +218,6 @@ def recentering_rate(
     return xi * k / sqrt(D) * (1 + checked("v", v) ** 2 * xi + sqrt(logarithm))
 
 
-def _epsilon(epsilon: ArrayLike) -> Floats:
+def _epsilon(epsilon: ArrayLike) -> Reals:
     name = "the sampling error epsilon (more points or a smaller t lower it)"
     return within(name, epsilon, at_least=0, at_most=1)

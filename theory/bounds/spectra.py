@@ -10,9 +10,7 @@ from scipy.special import gammaincinv
 
 from msvd._utils.types import Floats
 from theory import random_matrices
-from theory._sampling import (
-    eigenvalues,
-)
+from theory._sampling import eigenvalues
 from theory.bounds import concentration, laws
 from theory.bounds.design import cases, geometric, one_at_a_time, sweep
 from theory.bounds.rates import Rate
@@ -45,7 +43,7 @@ _WIGNER = "W is symmetric and n x n, with independent centred entries of varianc
 _WISHART = "X is n x D with independent standard Gaussian entries."
 _ROWS = "X is n x D with independent, isotropic, subgaussian rows."
 _GAUSSIAN_ROWS = f"{_ROWS} They are Gaussian here, so C = 1 and c = 1/2."
-_BOUNDED = "X is n x D with independent isotropic rows of norm at most M."
+_BOUNDED_ROWS = "X is n x D with independent isotropic rows of norm at most M."
 _LONG_ENOUGH = {"M >= sqrt(D), as isotropy implies": lambda M, D: sqrt(D) <= M}
 
 semicircle = Statement(
@@ -220,7 +218,7 @@ bounded_rows = Statement(
     source="Dissertation, Theorem 4",
     title="Spectrum of bounded rows",
     latex=r"P\left(\max_i |\sqrt{\lambda_i(X^T X/n)} - 1| > tM/\sqrt n\right) \le 2D e^{-ct^2}",
-    hypotheses=f"{_BOUNDED} t is set so that the right side is p when c = 1.",
+    hypotheses=f"{_BOUNDED_ROWS} t is set so that the right side is p when c = 1.",
     formula=lambda n, D, M, p: sqrt(log(2 * D / p)) * M / sqrt(n),
     failure=lambda p: p,
     requires=_LONG_ENOUGH,
@@ -240,7 +238,7 @@ bounded_rows_bottom = replace(
     name="bounded_rows_bottom",
     title="Bottom eigenvalue of bounded rows",
     latex=r"P(\lambda_{\min}(X^T X/n) < (1 - tM/\sqrt n)_+^2) \le 2D e^{-ct^2}",
-    hypotheses=f"{_BOUNDED} The matrix Chernoff bound gives c = 1/2.",
+    hypotheses=f"{_BOUNDED_ROWS} The matrix Chernoff bound gives c = 1/2.",
     formula=lambda n, M, t: np.maximum(1 - t * M / sqrt(n), 0) ** 2,
     lower=True,
     failure=lambda D, t: 2 * D * exp(-(t**2) / 2),
@@ -263,7 +261,7 @@ matrix_chernoff_bottom = replace(
     source="The matrix Chernoff inequality; compare Theorem 4",
     title="Matrix Chernoff bound, lower tail",
     latex=r"P(\lambda_{\min}(X^T X/n) < 1 - \epsilon) \le D e^{-\epsilon^2 n / 2M^2}",
-    hypotheses=_BOUNDED,
+    hypotheses=_BOUNDED_ROWS,
     formula=lambda epsilon: 1 - epsilon,
     failure=lambda n, D, M, epsilon: D * exp(-(epsilon**2) * n / (2 * M**2)),
     cases=cases(n=[3000, 12_000, 75_000], D=49, M=7, epsilon=[0.5, 0.25, 0.1]),

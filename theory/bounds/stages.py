@@ -13,7 +13,7 @@ from theory.bounds.covariances import centered_bounded, centered_subgaussian
 from theory.bounds.perturbation import wielandt
 
 STEPS = ("P1: drop cross terms", "P2: sample", "P3: add noise", "P4: restore cross terms")
-MAX_POINTS, MAX_AMBIENT = 10_000, 2000  # five spectra then take a few seconds
+MAX_DRAWN, MAX_SIMULATED_D = 10_000, 2000  # five spectra then take a few seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,14 +92,10 @@ def four_perturbations(
     ball = within("ball", ball)
     if ball.ndim != 2 or min(ball.shape) < 2:
         raise ValueError(f"ball needs two or more rows and columns; got the shape {ball.shape}.")
-    k, D = (
-        check_count(k, "k", most=ball.shape[1] - 1),
-        check_count(D, "D", least=ball.shape[1], most=MAX_AMBIENT),
-    )
-    m, sigma = (
-        check_count(m, "m", least=2, most=MAX_POINTS),
-        check_number(sigma, "sigma", at_least=0),
-    )
+    k = check_count(k, "k", most=ball.shape[1] - 1)
+    D = check_count(D, "D", least=ball.shape[1], most=MAX_SIMULATED_D)
+    m = check_count(m, "m", least=2, most=MAX_DRAWN)
+    sigma, t = check_number(sigma, "sigma", at_least=0), check_number(t, "t", above=0)
     rng = check_seed(random_state)
     sample = rng.choice(ball, m)
     true, drawn = (np.pad(covariance(x), (0, D - ball.shape[1])) for x in (ball, sample))
@@ -112,9 +108,7 @@ def four_perturbations(
     spectra = np.array([spectrum(true), *split, spectrum(seen)])
     moves = abs(np.diff(spectra, axis=0) - np.array([[0], [0], [sigma**2], [0]]))
     shifts = np.column_stack([moves[:, :k].max(axis=1), moves[:, k:].max(axis=1)])
-    return Stages(
-        k, spectra, shifts, _bounds(ball, spectra, k, m, sigma, check_number(t, "t", above=0))
-    )
+    return Stages(k, spectra, shifts, _bounds(ball, spectra, k, m, sigma, t))
 
 
 def _bounds(ball: Floats, spectra: Floats, k: int, m: int, sigma: float, t: float) -> Floats:

@@ -20,8 +20,9 @@ from theory.bounds.rules import Evidence, Rule
 Formula = Callable[..., Any]
 
 MAX_DRAWS = 100_000  # more would take minutes
-MAX_GROWTH = 4  # a simulated size may be this multiple of the statement's largest,
-ALWAYS_ALLOWED = 500  # or this, whichever is more: a draw then stays within memory
+# To keep a draw within memory, a size that the user asks for may be up to 4 times the statement's
+# largest default, or up to 500 if that is more.
+MAX_GROWTH, ALWAYS_ALLOWED = 4, 500
 MIN_FAILURE = 1e-300  # the rarest tail that is computed exactly; floats end soon after
 CONJECTURE = "Your conjecture"
 
@@ -93,7 +94,7 @@ class Statement:
     draws: int = 2
     rule: Rule
     validate: Callable[[str, Any], Any] = parameters.checked
-    counts: frozenset[str] = parameters.SIZES
+    counts: frozenset[str] = parameters.COUNTS
     spare: str = ""
     untested: str = ""
     as_printed: Mapping[str, Any] = field(default_factory=dict)
@@ -196,9 +197,8 @@ class Statement:
 
     def _check(self, changes: Mapping[str, Any], draws: int | None, seed: Seed) -> Check:
         statement = self._at(changes)
-        count = (
-            self.draws if draws is None else check_count(draws, "draws", least=2, most=MAX_DRAWS)
-        )
+        draws = self.draws if draws is None else draws
+        count = check_count(draws, "draws", least=2, most=MAX_DRAWS)
         statement._right_side()  # so that a faulty formula is refused before any simulation
         measured = statement._measure(count, seed)
         check = statement._judge(*measured)
@@ -231,7 +231,8 @@ class Statement:
             check_count(max(case[name] for case in table), f"a simulated {name}", most=limit)
         for case in table:
             _require(f"The simulation of {self.name}", self.experiment_requires, case)
-        return replace(self, cases=table, sweeps=tuple(sweeps) * isinstance(self.rule, Rate))
+        is_rate = isinstance(self.rule, Rate)
+        return replace(self, cases=table, sweeps=tuple(sweeps) if is_rate else ())
 
     def _typed(self, case: Case) -> Case:
         return {name: (int if name in self.counts else float)(x) for name, x in case.items()}

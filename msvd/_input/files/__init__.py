@@ -135,8 +135,6 @@ def _read_arff(path: Path, drop: list[Column], keep: list[Column]) -> Table:
 
 
 def _listed(columns: Column | Iterable[Column]) -> list[Column]:
-    return (
-        list(columns)
-        if isinstance(columns, Iterable) and not isinstance(columns, str)
-        else [columns]
-    )
+    if isinstance(columns, Iterable) and not isinstance(columns, str):
+        return list(columns)
+    return [columns]

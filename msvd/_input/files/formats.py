@@ -15,7 +15,7 @@ from msvd._input.advice import refusal
 
 _COMPRESSED = re.compile(r"(\.tar)?(\.(gz|bz2|xz|zip|zst))?$")  # what pandas infers from a name
 _DAMAGED = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
-FIRST_BYTES = 2**16  # that are looked at before the rest of a text file is read
+FIRST_BYTES = 2**16  # so much of a text is searched for signs of another format
 
 # What the file is, its suffixes, the library that reads it, and the call that gives its points.
 _FOREIGN = [

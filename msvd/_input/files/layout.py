@@ -23,7 +23,7 @@ WIDE_HEAD_LINES, MIN_WIDE_LINE = 12, 2000  # or from 12, if a line has 2000 char
 HEAD_COLUMNS = 256  # enough to tell a header from a point, and to see the decimal mark
 MIN_COUNTING_NAMES = 8  # so many cells that count 0, 1, 2, ... are names, even above whole numbers
 MIN_ROWS_BELOW_AXIS = 8  # with fewer, a first row may lie far outside the rest by chance
-_WHOLE = re.compile(r"-?\d+").fullmatch
+_is_whole = re.compile(r"-?\d+").fullmatch
 
 
 def find_layout(
@@ -107,7 +107,9 @@ def _is_header(path: Path, rows: list[Row], above: list[str], named: bool) -> bo
     numeric &= np.isfinite(values[0])
     labels, below = list(cells[0, numeric]), cells[1:, numeric].ravel()
     # Names are often whole numbers, and the numbers of the table seldom are.
-    stands_out = all(map(_WHOLE, labels)) and 2 * sum(map(bool, map(_WHOLE, below))) < len(below)
+    stands_out = all(map(_is_whole, labels)) and 2 * sum(map(bool, map(_is_whole, below))) < len(
+        below
+    )
     counting = _counts(labels) and not _counts(list(cells[1, numeric]))  # pandas' default names
     corner = not any([first[0], *above[:1]]) and any(cells[1:, 0])  # the empty cell above an index
     # In a header of two levels, names repeat and the numbers under them tell the columns apart.
@@ -117,7 +119,7 @@ def _is_header(path: Path, rows: list[Row], above: list[str], named: bool) -> bo
     if (
         (corner and (counting or labels == ["0"] or _counts(list(cells[1:, 0]))))
         or (stands_out and (levels or (counting and len(labels) > 2)))
-        or (lone and not any(map(_WHOLE, below)))
+        or (lone and not any(map(_is_whole, below)))
         or (counting and len(labels) >= MIN_COUNTING_NAMES)
     ):
         return True

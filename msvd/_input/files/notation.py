@@ -8,9 +8,9 @@ from typing import Any
 from msvd._input.advice import refusal
 
 MISSING = {"", "na", "n/a", "nan", "-nan", "null", "none", "<na>", "#n/a", "?", "-", "--", "."}
-_WORDS = {"true": 1.0, "false": 0.0, "inf": math.inf, "-inf": -math.inf}
+_NAMED_VALUES = {"true": 1.0, "false": 0.0, "inf": math.inf, "-inf": -math.inf}
 _TYPESET = str.maketrans("\N{MINUS SIGN}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}", "-  ")
-_PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+|D[-+]\d+)?")  # D is Fortran's exponent
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+|D[-+]\d+)?")  # D is Fortran's exponent
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([, ]\d{3})+(\.\d*)?")
 _SWAP = str.maketrans(",.", ".,")
 
@@ -25,12 +25,12 @@ def value(cell: str, decimal: str = ".", grouped: bool = True) -> float:
     cell = cell.translate(_SWAP) if decimal == "," else cell
     if (grouped or "," not in cell) and _GROUPED.fullmatch(cell):
         cell = cell.replace(",", "").replace(" ", "")
-    return float(cell.replace("D", "e")) if _PLAIN.fullmatch(cell) else math.nan
+    return float(cell.replace("D", "e")) if _NUMBER.fullmatch(cell) else math.nan
 
 
 def rough_value(cell: str) -> float:
     """The number in a cell under whichever decimal mark reads it, or NaN."""
-    number = _WORDS.get(cell.lower(), value(cell))
+    number = _NAMED_VALUES.get(cell.lower(), value(cell))
     return value(cell, ",") if math.isnan(number) else number
 
 

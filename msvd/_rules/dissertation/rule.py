@@ -5,16 +5,17 @@ scales (`sweep`) and read the curves (`steps`); this module pools them. docs/pub
 describes the rule and lists our choices.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
+from msvd._input.options import Options
 from msvd._rules.dissertation.steps import (
     MIN_RUN,
-    POINTS_PER_DIMENSION,
+    USABLE_POINTS_PER_DIMENSION,
     Reading,
     curves_of,
     highest_dominant_gap,
@@ -32,13 +33,14 @@ N_TRIALS = 5  # as in the papers
 QUORUM = 4  # trials that must agree; one may stray by chance
 N_PROBES = 16  # the mean curves are then known to a quarter of the spread between balls
 POINTWISE_PROBES = 500  # fixed, so that time is linear in n; other points take the nearest
-MAX_POINTS = 4096  # all their distances are held at once, in 128 MiB
-COMPONENTS = 100  # the papers' ambient dimension, so that their experiments are not projected
+MAX_SWEPT_POINTS = 4096  # all their distances are held at once, in 128 MiB
+N_COMPONENTS = 100  # the papers' ambient dimension, so that their experiments are not projected
 # With fewer points than this for each dimension in a ball, the rule takes spheres for cubes.
 MIN_POINTS_FOR_FLAT = 20
-# Of the top singular value. With 2 pi K points in a ball, chance alone leaves the last over 0.4.
+# A tangent curve is at least this share of the top one. With 2 pi K points in a ball, sampling
+# alone leaves the last tangent curve over 0.4 of it.
 MIN_TANGENT_SHARE = 0.25
-NOISE_PROBABILITY = 0.999  # that pure noise stays under its edge
+NOISE_PROBABILITY = 0.999  # the chance that pure noise stays under the edge that is drawn for it
 MIN_NOISE_DIRECTIONS = 3  # one or two small variances are alike too easily to be called a floor
 
 
@@ -61,7 +63,7 @@ class Cloud:
         self, n_probes: int, rng: np.random.Generator, n_jobs: int | None = 1
     ) -> Iterator[Spectra]:
         """The sweep of each trial."""
-        points = self.points[:MAX_POINTS]
+        points = self.points[:MAX_SWEPT_POINTS]
         distance = squareform(pdist(points))
         for _ in range(N_TRIALS):
             yield sweep(points, distance, n_probes, rng, n_jobs)
@@ -71,7 +73,7 @@ def project(X: Any, max_dimension: int | None = None) -> Cloud:
     """Keep the leading principal components of distinct points that lie about the origin."""
     components, (n, D) = principal_components(X), X.shape
     variances = components.variances
-    width = min(len(variances), max(COMPONENTS, 2 * (max_dimension or 0)))
+    width = min(len(variances), max(N_COMPONENTS, 2 * (max_dimension or 0)))
     points = components.scores(width)
     if len(variances) < min(n - 1, D) and width == len(variances):
         # The other directions are exactly empty, and one column of zeros stands for them all.
@@ -85,22 +87,14 @@ def project(X: Any, max_dimension: int | None = None) -> Cloud:
     return Cloud(points, rank, sigma, float(noise_shift(sigma, noisy_directions)), components.width)
 
 
-def estimate(
-    X: Any,
-    *,
-    max_dimension: int | None,
-    rng: np.random.Generator,
-    n_jobs: int | None,
-    progress: bool,
-) -> Estimate:
+def estimate(X: Any, options: Options) -> Estimate:
     """The published estimate for a checked float64 array or CSR array of shuffled, distinct rows.
 
     `msvd.estimate(X, method="dissertation")` checks the input and calls this.
     """
+    max_dimension = options.max_dimension
     cloud = project(X, max_dimension)
-    sweeps = list(
-        track(cloud.sweeps(N_PROBES, rng, n_jobs), N_TRIALS, "trials" if progress else None)
-    )
+    sweeps = list(_trials(cloud, N_PROBES, options))
     readings = [read(curves_of(spectra)) for spectra in sweeps]
     answers = np.array([reading.dimension for reading in readings])
     found = int(answers.mean() + 0.5)
@@ -147,22 +141,15 @@ def estimate(
     )
 
 
-def estimate_pointwise(
-    X: Any,
-    *,
-    max_dimension: int | None,
-    rng: np.random.Generator,
-    n_jobs: int | None,
-    progress: bool,
-) -> tuple[Ints, Floats, Bools, Floats]:
+def estimate_pointwise(X: Any, options: Options) -> tuple[Ints, Floats, Bools, Floats]:
     """The dimension, its share of the votes, the verdict and the good scales at each row.
 
     `msvd.estimate_pointwise(X, method="dissertation")` checks the input and calls this.
     """
+    max_dimension = options.max_dimension
     cloud = project(X, max_dimension)
     answers, sound, good_scales = [], [], []
-    sweeps = cloud.sweeps(POINTWISE_PROBES, rng, n_jobs)
-    for spectra in track(sweeps, N_TRIALS, "trials" if progress else None):
+    for spectra in _trials(cloud, POINTWISE_PROBES, options):
         readings = [read(curves_of(spectra, i)) for i in range(len(spectra.centers))]
         owner, _ = closest(cloud.points, spectra.centers)
         answers.append(np.array([r.dimension for r in readings])[owner])
@@ -174,6 +161,11 @@ def estimate_pointwise(
     dimension = dimension.clip(max=max_dimension)
     votes = np.mean(np.array(answers) == dimension, axis=0)
     return dimension, votes, support >= QUORUM, np.array(good_scales)[median]
+
+
+def _trials(cloud: Cloud, n_probes: int, options: Options) -> Iterable[Spectra]:
+    sweeps = cloud.sweeps(n_probes, options.rng, options.n_jobs)
+    return track(sweeps, N_TRIALS, "trials" if options.progress else None)
 
 
 def _apparent(spectra: Spectra, radii: Floats) -> Floats:
@@ -195,7 +187,7 @@ def _doubt(cloud: Cloud, reading: Reading, max_dimension: int | None) -> str | N
     if len(reading.usable.radii) < MIN_RUN:
         return (
             f"There are too few points: under {MIN_RUN} usable scales have balls of the "
-            f"{POINTS_PER_DIMENSION * reading.bound:.0f} points that the rule asks for."
+            f"{USABLE_POINTS_PER_DIMENSION * reading.bound:.0f} points that the rule asks for."
         )
     if max_dimension and d > max_dimension:
         return f"The gaps point to dimension {d}, above max_dimension={max_dimension}."

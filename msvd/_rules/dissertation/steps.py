@@ -14,21 +14,21 @@ from msvd._utils.types import Bools, Floats, Ints
 from msvd.results import Spectra
 
 # Every threshold is that of the authors' program. None is fitted.
-MIN_POINTS = 10  # in the mean ball of a scale
-POINTS_PER_DIMENSION = 2 * np.pi  # in the mean ball of the first usable scale
+MIN_MEAN_COUNT = 10  # a scale is dropped if its balls hold fewer points than this on average
+USABLE_POINTS_PER_DIMENSION = 2 * np.pi  # a scale is usable once its balls average this times K
 DOMINANT = 0.5  # a gap is dominant if it exceeds this share of the largest at its scale
-STRONGLY_DOMINANT = 0.75  # the same, when the good scales are marked
-MAX_DOMINANT = 3  # gaps that count at one scale
-COARSE = 0.85  # of the largest radius: where the highest dominant gap is sought
-LAST_SCALES = 6  # over which a curve's final level is averaged
-MAX_NEGLIGIBLE_NOISE = 1e-3  # of the peak of curve K
-MIN_CLEAR_GAP = 0.2  # of curve K
-NOISE_TOLERANCE = 0.2  # of the noise's final level
-SATURATION_TOLERANCE = 1e-3  # of the final level of curve K
-MAX_DEVIATIONS = 4  # of the top curve from its mean, in standard deviations
-MIN_RUN = 4  # consecutive scales at which a gap must lead
-MIN_FINE_SHARE = 0.25  # of the usable scales: a lower gap must lead at more, in their finer half
-WEAKEST_SHARE = 0.25  # of the good scales, which are dropped
+STRONGLY_DOMINANT = 0.75  # a gap must exceed this share of the largest for its scale to be good
+MAX_DOMINANT = 3  # only so many gaps at one scale can be dominant
+COARSE = 0.85  # the highest dominant gap is sought at radii over this share of the largest
+LAST_SCALES = 6  # a curve's final level is its mean over so many scales
+MAX_NEGLIGIBLE_NOISE = 1e-3  # noise under this share of the peak of curve K cuts no scale
+MIN_CLEAR_GAP = 0.2  # curve K is clear of the noise where gap K exceeds this share of it
+NOISE_TOLERANCE = 0.2  # the noise has settled once it is within this share of its final level
+SATURATION_TOLERANCE = 1e-3  # curve K has saturated once it is within this share of its final level
+MAX_DEVIATIONS = 4  # a scale is dropped if the top curve is so many deviations from its mean
+MIN_RUN = 4  # a gap must lead at so many consecutive scales
+MIN_FINE_SHARE = 0.25  # a lower gap must lead at over this share of the scales, in their finer half
+WEAKEST_SHARE = 0.25  # this share of the good scales, those with the smallest gap, is dropped
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +104,7 @@ def curves_of(spectra: Spectra, probe: int | None = None) -> Curves:
 
 def read(curves: Curves) -> Reading:
     """Take the curves through all the steps."""
-    curves = curves[curves.counts >= min(MIN_POINTS, curves.counts.max())]
+    curves = curves[curves.counts >= min(MIN_MEAN_COUNT, curves.counts.max())]
     K = highest_dominant_gap(curves)
     usable = _with_enough_points(_still_growing(curves, _above_noise(curves, K), K), K)
     first = highest_dominant_gap(usable, K)
@@ -179,7 +179,7 @@ def _still_growing(curves: Curves, kept: Bools, K: int) -> Curves:
 
 def _with_enough_points(curves: Curves, K: int) -> Curves:
     """From the first scale whose balls are full enough for K dimensions, or else the last one."""
-    enough = curves.counts > POINTS_PER_DIMENSION * K
+    enough = curves.counts > USABLE_POINTS_PER_DIMENSION * K
     return curves[int(enough.argmax()) if enough.any() else -1 :]
 
 

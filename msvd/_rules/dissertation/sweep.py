@@ -10,10 +10,10 @@ from msvd._utils.types import Floats, Ints
 from msvd.results import Spectra
 
 # The constants are those of the authors' program.
-N_SCALES = 50
+N_RADII = 50
 MIN_STEP = 10  # points that a ball gains from one scale to the next
 POINTS_PER_LOG = 20  # the radii are read from this many times ln n random points
-MIN_NET = 5  # centres; the sweep ends at the first net that has fewer
+MIN_CENTERS = 5  # the sweep ends at the first net that has fewer centres
 
 
 def sweep(
@@ -32,7 +32,7 @@ def sweep(
     nets: list[Ints] = []
     for radius in radii:
         net = _net(distance, radius, rng)
-        if nets and len(net) < MIN_NET:
+        if nets and len(net) < MIN_CENTERS:
             break
         nets.append(net)
     nets = nets[:-1] or nets  # the program drops the last scale
@@ -40,9 +40,8 @@ def sweep(
     probes = np.sort(rng.permutation(len(points))[:n_probes])
     radii = radii[: len(nets)]
     measure = partial(_balls_of_probes, points, distance, distance[probes])
-    ssv, counts = zip(
-        *run(measure, list(zip(nets, radii, strict=True)), n_jobs=n_jobs), strict=True
-    )
+    scales = list(zip(nets, radii, strict=True))
+    ssv, counts = zip(*run(measure, scales, n_jobs=n_jobs), strict=True)
     return Spectra(np.stack(ssv, axis=1), radii, np.column_stack(counts), points[probes])
 
 
@@ -63,7 +62,7 @@ def _radii(distance: Floats, rng: np.random.Generator) -> Floats:
     n = len(distance)
     rows = rng.permutation(n)[: int(np.ceil(POINTS_PER_LOG * np.log(n)))]
     by_rank = np.sort(distance[rows], axis=1).min(axis=0)
-    step = min(max(MIN_STEP, round(n / N_SCALES)), n - 1)
+    step = min(max(MIN_STEP, round(n / N_RADII)), n - 1)
     return np.unique(by_rank[step::step])  # a lattice repeats its distances
 
 

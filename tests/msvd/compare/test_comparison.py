@@ -64,6 +64,10 @@ def test_truncation_and_scales_excuse_only_what_they_say(spectra):
     near = msvd.compare(spectra, leading, k=2, scales=(0, 0.5))
     assert near
     assert near.radii.tolist() == [0.4]
+    assert msvd.compare(spectra, leading, k=2, scales=(0.4, 0.4)).radii.tolist() == [0.4]
+    for scales in 0.5, (0.5, 0.1), (0, 0.5, 1):
+        with pytest.raises(ValueError, match="two increasing radii"):
+            msvd.compare(spectra, leading, k=2, scales=scales)
 
 
 @pytest.mark.parametrize("noisy_centers", [True, False])

@@ -54,5 +54,5 @@ def test_bad_input_is_explained():
         beta_numbers(np.eye(3), 1)
     with pytest.raises(ValueError, match="at least 0"):
         beta_numbers(spectra, -1)
-    with pytest.raises(ValueError, match="positive"):
+    with pytest.raises(ValueError, match="weight must lie in"):
         beta_numbers(spectra, 1, weight=0)

@@ -71,7 +71,7 @@ def test_diffusion_on_a_circle_decays_as_heat_does_whatever_the_density():
         (lambda: distortion(X, X, radius=1e-3), "larger radius"),
         (lambda: residual_variance(np.ones((3, 3)), X), "must be square"),
         (lambda: residual_variance(np.zeros((200, 200)), X), "coincide"),
-        (lambda: kernel_distances(X, bandwidth=-1), "positive"),
+        (lambda: kernel_distances(X, bandwidth=-1), "bandwidth must lie in"),
         (lambda: kernel_distances(np.ones((9000, 1)), bandwidth=1), "limit is 8192"),
         (lambda: diffusion_map(X, 200, bandwidth=1), "below the 200 rows"),
         (lambda: diffusion_map(X, 2, bandwidth=1e-3), "pieces"),

@@ -54,7 +54,7 @@ def test_rows_beyond_the_sample_are_judged_too():
 
 def test_bad_input_is_explained():
     X = datasets.sphere(2, 200, D=6)
-    with pytest.raises(ValueError, match=r"below 0\.5"):
+    with pytest.raises(ValueError, match=r"lie in \(0, 0\.5\)"):
         find_outliers(X, epsilon=0.7)
     with pytest.raises(ValueError, match="too few points"):
         find_outliers(X[:6], dimension=2)

@@ -14,7 +14,7 @@ from sklearn.neighbors import kneighbors_graph
 
 import msvd
 from msvd import datasets
-from msvd._input.distances import MAX_POINTS, as_points
+from msvd._input.distances import MAX_MATRIX_POINTS, as_points
 
 
 def distances(X, metric="euclidean"):
@@ -117,7 +117,7 @@ def test_every_entry_point_takes_distances():
         (D * (D < 0.5), "triangle inequality.*shortest paths"),
         (sparse.csr_array(D), "shortest_path"),
         (distances(np.vstack([SPHERE, [1e12, 0, 0]])), "Far outliers"),
-        (np.broadcast_to(0.0, (10**6, 10**6)), f"limit is {MAX_POINTS}"),
+        (np.broadcast_to(0.0, (10**6, 10**6)), f"limit is {MAX_MATRIX_POINTS}"),
     ],
 )
 def test_refusals_give_the_cause(matrix, cause):

@@ -7,6 +7,7 @@ from scipy.spatial.distance import pdist, squareform
 
 import msvd
 from msvd import datasets
+from msvd._input.options import Options
 from msvd._rules.dissertation import rule as dissertation
 from msvd._rules.dissertation.steps import Curves, back_off, curves_of, highest_dominant_gap, read
 from msvd._rules.dissertation.sweep import sweep
@@ -15,13 +16,12 @@ from theory import sphere_ssv
 RADII = np.linspace(0.3, 1, 20)
 
 
-def options(max_dimension=None, seed=0):
-    rng = np.random.default_rng(seed)
-    return {"max_dimension": max_dimension, "rng": rng, "n_jobs": None, "progress": False}
+def options(seed=0, max_dimension=None, n_jobs=None):
+    return Options("dissertation", max_dimension, np.random.default_rng(seed), n_jobs, False)
 
 
 def estimate(X, **choices):
-    return dissertation.estimate(X, **options(**choices))
+    return dissertation.estimate(X, options(**choices))
 
 
 def ideal(*values, radii=RADII, counts=1000):
@@ -130,7 +130,7 @@ def test_table_8_1(shape, k, published):
 def test_a_segment_is_told_from_a_sphere():
     X = datasets.sphere_with_segment(1000, D=10, sigma=0.005)
     truth = datasets.true_dimensions(datasets.sphere_with_segment, 1000)
-    dimension, _, reliable, good_scales = dissertation.estimate_pointwise(X, **options())
+    dimension, _, reliable, good_scales = dissertation.estimate_pointwise(X, options())
     assert all(np.mean(dimension[truth == k] == k) > 0.8 for k in (1, 2))
     assert np.mean((dimension == truth)[reliable]) > 0.97
     assert (good_scales[:, 0] <= good_scales[:, 1]).all()
@@ -196,8 +196,14 @@ def test_a_few_points_get_an_answer_that_says_so(n, D, store, seed):
     assert "too few points" in result.reason
     assert 0 <= result.good_scales[0] <= result.good_scales[1]
 
-    dimension, _, reliable, good_scales = dissertation.estimate_pointwise(X, **options())
+    dimension, _, reliable, good_scales = dissertation.estimate_pointwise(X, options())
     assert dimension.shape == reliable.shape == (n,)
     assert good_scales.shape == (n, 2)
     assert ((dimension >= 1) & (dimension <= min(n - 1, D))).all()
     assert not reliable.any()
+
+
+def test_workers_do_not_change_the_sweep():
+    X = datasets.sphere(2, 200, D=5, sigma=0.01)
+    alone, shared = (dissertation.estimate(X, options(n_jobs=n)).spectra.ssv for n in (1, 2))
+    np.testing.assert_array_equal(alone, shared)
