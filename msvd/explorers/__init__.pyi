@@ -1,3 +1,4 @@
+from .cloud import CloudExplorer as CloudExplorer
 from .cloud import explore as explore
 from .frame import Explorer as Explorer
 from .noise import random_matrix_lab as random_matrix_lab

@@ -1,98 +1,282 @@
 """The explorer for any cloud: a centre, a scale and a spectrum, linked."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import ipywidgets
 import numpy as np
 from matplotlib import style as sheets
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.collections import LineCollection
-from matplotlib.ticker import MaxNLocator
 
-from msvd._input.validation import check_points
-from msvd._utils.checks import check_seed
-from msvd._utils.text import counted
-from msvd._utils.types import Ints, Seed
-from msvd.explorers.frame import Explorer, new_canvas
-from msvd.explorers.survey import MAX_SSVS, Survey, survey
-from msvd.plots import style
-from msvd.plots.spectra import good_radii, split
-from msvd.results import Estimate
+from msvd._input.angles import Period
+from msvd._input.distances import Metric, as_points
+from msvd._prepare.repeats import row_keys
+from msvd._rules.estimate import estimate
+from msvd._spectra.views import principal_coordinates
+from msvd._utils.blocks import gather, take
+from msvd._utils.checks import check_count, check_seed
+from msvd._utils.fingerprint import fingerprint, same_cloud
+from msvd._utils.neighbors import distances
+from msvd._utils.noise import with_noise
+from msvd._utils.parallel import one_thread
+from msvd._utils.text import counted, span
+from msvd._utils.types import Floats, Ints, Points, Seed
+from msvd.explorers import cloud_panels
+from msvd.explorers.cloud_panels import Finding
+from msvd.explorers.frame import Explorer, Scene
+from msvd.explorers.survey import Balls, Survey, choose_scales, middle
+from msvd.plots.spectra import shift_in_data
+from msvd.results import Estimate, PointwiseEstimate
 
-N_OFFERED = 24
-MAX_OFFERED = 200  # each costs 8 bytes a point, and about a tenth of a second
-MAX_BACKGROUND = 4000  # points of the cloud that are drawn behind the ball
-LOG_DEPTH = 1e-10  # log axes reach at most this far below the largest SSV
-FIRST_BALL = 250  # points, enough for a steady spectrum: the slider starts at such a ball
-MIN_STEADY_BALL = 10  # points; the wild SSVs of smaller balls do not set the axes
+N_OFFERED, MAX_OFFERED = 24, 200  # stops on the centre's slider, which is about 200 pixels long
+N_KEPT_PANELS = 12  # with their axes ready drawn; each takes about 1 MB
+N_PROBES = 8  # centres whose distances to all points set the range of the scales
+MIN_POINTS_PER_DIMENSION = 5  # in the first ball, since fewer make a gap by their number alone
+MAX_LOCAL_SHARE = 0.25  # of the points; a larger ball shows the outline of the cloud
+MAX_LINEAR_SPAN = 10  # the last scale over the first; beyond it, the axes start out logarithmic
 
 
 def explore(
     X: Any,
-    result: Estimate | None = None,
+    result: Estimate | PointwiseEstimate | None = None,
     *,
     rows: Sequence[int] | None = None,
+    metric: Metric = "euclidean",
+    period: Period = None,
     random_state: Seed = 0,
     progress: bool = True,
-) -> Explorer:
-    """Choose a centre and a scale, and see the ball beside its spectrum and its SSV curves.
+) -> "CloudExplorer":
+    """Choose a centre and a scale, and see the ball, its spectrum and the dimension at each scale.
 
-    All spectra are computed first, so moves are instant. The first 60 SSVs are shown. A ball of
-    over 2048 points (256 in over 256 dimensions) is thinned at random, and the caption says so.
+    The explorer opens at a good scale. A click on a point makes it the centre. A ball of over 2048
+    points (256 in over 256 dimensions) is thinned at random, and the caption says so.
 
     Parameters
     ----------
-    X : array-like, sparse matrix or Dask array of shape (n, D)
-    result : Estimate, optional
-        An estimate for `X`, to colour the SSVs by kind and to shade the good scales.
+    X : array-like, DataFrame, sparse matrix or Dask array of shape (n, D)
+        One point to a row. It is read again at each new centre, so do not change it meanwhile.
+    result : Estimate or PointwiseEstimate, optional
+        An estimate for `X`; by default one is made. With a pointwise one, the points are coloured
+        by dimension, and the dimension and the good scales are those of the centre.
     rows : sequence of int, optional
-        Up to 200 rows to offer as centres; by default 24 random ones, from left to right.
+        Up to 200 rows for the centre's slider; by default 24 random ones, from left to right.
+    metric : {"euclidean", "cosine", "precomputed"}, default "euclidean"
+        As in `msvd.estimate`.
+    period : float or list of shape (D,), optional
+        As in `msvd.estimate`.
     random_state : int or numpy.random.Generator, default 0
+        The same seed gives the same explorer.
     progress : bool, default True
         Whether slow work shows a bar.
 
     Returns
     -------
-    Explorer
+    CloudExplorer
+        Its controls are "center", "scale", "log" and "log_spectrum".
+
+    Raises
+    ------
+    ValueError
+        If `result` is that of another cloud.
 
     Examples
     --------
     >>> import msvd
     >>> explorer = explore(msvd.datasets.sphere(2, n=500), rows=[7])
+    >>> explorer.heading
+    'Dimension 2 (reliable), with good scales ...'
     >>> explorer.controls["scale"].value = 19
     >>> explorer.caption
-    'Row 7, r = 2.09: 500 points; the largest gap follows SSV 3'
+    'Row 7 at scale 2.09, above the good scales: 500 points; the largest gap follows SSV 3.'
     """
-    X, rng = check_points(X), check_seed(random_state)
-    n = X.shape[0]
-    chosen = rng.choice(n, min(n, N_OFFERED), replace=False) if rows is None else _check(rows, n)
-    balls = survey(X, chosen, rng, progress=progress)
-    order = np.argsort(balls.projection[chosen, 0]) if rows is None else range(len(chosen))
-    first = order[len(order) // 2 if rows is None else 0]
-    radii = balls.spectra.radii
-    start = np.searchsorted(balls.spectra.counts[first], min(FIRST_BALL, n // 4))
+    points = gather(as_points(X, metric, period=period, progress=progress))
+    offered = None if rows is None else _check_rows(rows, points.shape[0])
     if result is not None:
-        start = abs(radii - np.mean(good_radii(balls.spectra, result))).argmin()
-    controls = {
-        "center": ipywidgets.SelectionSlider(
-            options=[(f"row {chosen[i]}", int(i)) for i in order],
-            value=int(first),
-            description="centre",
-        ),
-        "scale": ipywidgets.SelectionSlider(
-            options=[(f"{r:.3g}", j) for j, r in enumerate(radii)],
-            value=min(int(start), len(radii) - 1),
-            description="scale r",
-        ),
-        "log": ipywidgets.Checkbox(bool(radii[-1] > 10 * radii[0]), description="log axes"),
-    }
-    with sheets.context("default"):
-        view = _View(balls, result, rng)
-    return Explorer("Explorer", controls, view.draw)
+        _check_result(result, points)
+    whole = result
+    if not isinstance(whole, Estimate):  # a pointwise result has neither the noise nor a profile
+        whole = estimate(
+            X, metric=metric, period=period, random_state=random_state, progress=progress
+        )
+    with sheets.context("default"), one_thread():
+        return CloudExplorer(points, result or whole, whole, offered, check_seed(random_state))
 
 
-def _check(rows: Sequence[int], n: int) -> Ints:
+class CloudExplorer(Explorer):
+    """What `msvd.explore` returns.
+
+    Parameters
+    ----------
+    X : ndarray or CSR array of shape (n, D)
+        Checked points.
+    result : Estimate or PointwiseEstimate
+        The estimate to show.
+    whole : Estimate
+        The estimate for the whole cloud, which may be `result`.
+    rows : ndarray or None
+        The centres on offer.
+    rng : numpy.random.Generator
+        Draws the centres, and thins large balls.
+
+    Attributes
+    ----------
+    result : Estimate or PointwiseEstimate
+        The estimate that is shown.
+    row : int
+        The row of the present centre.
+
+    Examples
+    --------
+    >>> import msvd
+    >>> msvd.explore(msvd.datasets.circle(200)).result.dimension
+    1
+    """
+
+    def __init__(
+        self,
+        X: Points,
+        result: Estimate | PointwiseEstimate,
+        whole: Estimate,
+        rows: Ints | None,
+        rng: np.random.Generator,
+    ) -> None:
+        self.result, self._whole = result, whole
+        n, shift = X.shape[0], shift_in_data(whole, X.shape[1])
+        drawn = rng.choice(n, min(n, N_OFFERED), replace=False)
+        distance = distances(X, take(X, drawn[:N_PROBES]))
+        first = self._typical(drawn[:N_PROBES], distance, shift) if rows is None else int(rows[0])
+        finding = self._finding(first)
+        scales = choose_scales(distance, shift, finding.good_scales)
+        self._survey = Survey(X, scales, shift, rng)
+        balls = self._survey.around(first)
+
+        projection = principal_coordinates(X, 2)
+        dimensions = result.dimension if isinstance(result, PointwiseEstimate) else None
+        self._cloud = cloud_panels.CloudPanel(projection, dimensions)
+        self._cloud.on_click = lambda x, y: self.center_on(self._cloud.nearest(x, y))
+        highest = int(np.max(result.dimension))
+        self._limits = cloud_panels.find_limits(balls, scales, whole, highest)
+        self._panel = lru_cache(N_KEPT_PANELS)(self._new_panel)
+
+        rows = drawn[np.argsort(projection[drawn, 0])] if rows is None else rows
+        self._rows: list[int] = rows.tolist()
+        controls = {
+            "center": ipywidgets.SelectionSlider(
+                options=self._stops(), value=self._rows.index(first), description="centre"
+            ),
+            "scale": ipywidgets.SelectionSlider(
+                options=[(f"{scale:.3g}", j) for j, scale in enumerate(scales)],
+                value=_clearest_scale(balls, scales, finding),
+                description="scale",
+            ),
+            "log": _box("log axes", bool(scales[-1] > MAX_LINEAR_SPAN * scales[0])),
+            # A gap is a difference, so only on a linear axis does the largest one look the largest.
+            "log_spectrum": _box("log spectrum", False),
+        }
+        super().__init__("Explorer", controls, self._scene)
+
+    def center_on(self, row: int) -> None:
+        """Make a row the centre, as a click on its point does. It joins those on the slider.
+
+        Parameters
+        ----------
+        row : int
+            Its position in `X`, from 0.
+
+        Examples
+        --------
+        >>> import msvd
+        >>> explorer = msvd.explore(msvd.datasets.circle(200))
+        >>> explorer.center_on(123)
+        >>> explorer.row
+        123
+        """
+        row = check_count(row, "row", least=0, most=self._survey.X.shape[0] - 1)
+        with self._one_redraw():
+            if row not in self._rows:
+                self._rows.append(row)
+                self.controls["center"].options = self._stops()
+            self.controls["center"].value = self._rows.index(row)
+
+    def _stops(self) -> list[tuple[str, int]]:
+        return [(f"row {row}", i) for i, row in enumerate(self._rows)]
+
+    def _finding(self, row: int) -> Finding:
+        result = self.result
+        if isinstance(result, Estimate):
+            return Finding(result.dimension, result.reliable, result.good_scales)
+        low, high = result.good_scales[row]
+        return Finding(int(result.dimension[row]), bool(result.reliable[row]), (low, high))
+
+    def _typical(self, rows: Ints, distance: Floats, shift: float) -> int:
+        """The row of middling count amid its good scales, and so no stray point."""
+        radii = with_noise([middle(self._finding(row).good_scales) for row in rows], shift)
+        counts = (distance <= radii[:, None]).sum(axis=1)
+        return int(rows[np.argsort(counts)[len(rows) // 2]])
+
+    def _new_panel(self, kind: type, finding: Finding, log: bool) -> Any:
+        panel = kind(self._limits, self._whole, finding, log)
+        if isinstance(panel, cloud_panels.ScalePanel):
+            panel.on_click = self._move_to_scale
+        return panel
+
+    def _move_to_scale(self, scale: float, height: float) -> None:
+        self.controls["scale"].value = int(abs(self._survey.scales - scale).argmin())
+
+    def _scene(self, center: int, scale: int, log: bool, log_spectrum: bool) -> Scene:
+        self.row = self._rows[center]
+        balls, finding = self._survey.around(self.row), self._finding(self.row)
+        panels = [
+            self._cloud,
+            self._panel(cloud_panels.SpectrumPanel, finding, log_spectrum),
+            self._panel(cloud_panels.CurvesPanel, finding, log),
+            self._panel(cloud_panels.DimensionPanel, finding, log),
+        ]
+        for panel in panels:
+            panel.show(balls, scale)
+        place = f" at row {self.row}" if isinstance(self.result, PointwiseEstimate) else ""
+        heading = (
+            f"Dimension {finding.dimension}{place} "
+            f"({'reliable' if finding.reliable else 'in doubt'}), "
+            f"with good scales {span(*finding.good_scales)}."
+        )
+        if isinstance(self.result, Estimate) and not finding.reliable:
+            heading += f" {self.result.reason}"
+        return Scene(heading, _caption(self._survey, balls, scale, finding), panels)
+
+
+def _box(label: str, ticked: bool) -> Any:
+    return ipywidgets.Checkbox(ticked, description=label, indent=False, layout={"width": "9em"})
+
+
+def _caption(survey: Survey, balls: Balls, j: int, finding: Finding) -> str:
+    scale, radius = f"{survey.scales[j]:.3g}", f"{survey.radii[j]:.3g}"
+    measured = f" (radius {radius} as measured)" if radius != scale else ""
+    low, high = finding.good_scales
+    side = "below" if survey.scales[j] < low else "above" if survey.scales[j] > high else "within"
+    count, used, after = balls.counts[j], len(balls.members[j]), balls.largest_gap[j]
+    thinned = f" ({used:,} drawn)" if used < count else ""
+    gap = f"; the largest gap follows SSV {after}" if after else ""
+    return (
+        f"Row {balls.row} at scale {scale}{measured}, {side} the good scales: "
+        f"{counted(count, 'point')}{thinned}{gap}."
+    )
+
+
+def _clearest_scale(balls: Balls, scales: Floats, finding: Finding) -> int:
+    """The good scale at which the gap after the dimension stands out most from the other gaps.
+
+    If possible its ball has enough points, yet is a small part of the cloud.
+    """
+    k, (low, high) = int(np.clip(finding.dimension, 1, balls.ssv.shape[1])), finding.good_scales
+    rival = np.delete(balls.gaps, k - 1, axis=1).max(axis=1, initial=0)
+    lead = (balls.gaps[:, k - 1] - rival) / np.where(balls.ssv[:, 0] > 0, balls.ssv[:, 0], 1)
+    enough = np.minimum(balls.counts, MIN_POINTS_PER_DIMENSION * k)
+    local = balls.counts <= MAX_LOCAL_SHARE * balls.counts[-1]
+    return int(np.lexsort([lead, local, lead > 0, enough, (low <= scales) & (scales <= high)])[-1])
+
+
+def _check_rows(rows: Sequence[int], n: int) -> Ints:
     index = np.asarray(rows)
     if index.ndim != 1 or index.dtype.kind not in "iu" or not 0 < len(index) <= MAX_OFFERED:
         raise ValueError(f"rows must be a list of 1 to {MAX_OFFERED} row numbers, such as [0, 5].")
@@ -101,99 +285,22 @@ def _check(rows: Sequence[int], n: int) -> Ints:
     return index
 
 
-class _View:
-    """Three panels. Axes and labels are drawn once; a move repaints only what it changes."""
-
-    def __init__(self, balls: Survey, result: Estimate | None, rng: np.random.Generator) -> None:
-        self.balls, self.canvas = balls, new_canvas()
-        figure, ssv = self.canvas.figure, balls.spectra.ssv
-        figure.subplots_adjust(left=0.07, wspace=0.36)
-        cloud, self.spectrum, self.curves = map(style.axes, figure.subplots(1, 3))
-        kinds = split(ssv.shape[-1], result)
-        colors = [color for _, color, part in kinds for _ in range(part.start, part.stop)]
-
-        n = len(balls.projection)
-        behind = np.r_[rng.choice(n, min(n, MAX_BACKGROUND), replace=False), balls.rows]
-        cloud.plot(*balls.projection[behind].T, ".", color="0.78", markersize=3)
-        cloud.set(xlabel="PC 1", ylabel="PC 2", title="The ball")
-        cloud.set_aspect("equal", adjustable="datalim")
-        (self.ball,) = cloud.plot([], [], ".", color=style.GOOD, markersize=4)
-        (self.center,) = cloud.plot([], [], "o", color=style.INK, markeredgecolor="white")
-
-        self.index = np.arange(1, ssv.shape[-1] + 1)
-        self.marks = self.spectrum.scatter(self.index, np.ones(len(self.index)), 16, colors)
-        self.gap = self.spectrum.axvline(1.5, color=style.INK, linewidth=0.8, linestyle=":")
-        self.spectrum.set(xlabel="index", ylabel="SSV / largest SSV", title="Its spectrum")
-        self.spectrum.set_xlim(0, len(self.index) + 1)
-        self.spectrum.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-
-        self.lines = LineCollection([], colors=colors[::-1], linewidths=0.9)
-        self.curves.add_collection(self.lines, autolim=False)
-        self.cursor = self.curves.axvline(balls.spectra.radii[0], color=style.GOOD, linewidth=2)
-        self.curves.set(
-            xlabel="radius r, as measured", ylabel="SSV", title="All scales at this centre"
+def _check_result(result: Any, X: Points) -> None:
+    if not isinstance(result, Estimate | PointwiseEstimate):
+        raise TypeError(
+            "result must come from msvd.estimate or msvd.estimate_pointwise, but it is of type "
+            f"{type(result).__name__}. Leave it out, and explore makes its own estimate."
         )
-        if result is not None:
-            style.shade_scales(self.curves, *good_radii(balls.spectra, result))
-            for label, color, part in kinds:
-                if part.stop > part.start:
-                    self.curves.plot([], [], color=color, label=label.split(":")[0])
-            figure.legend(loc="upper right", ncols=2, fontsize="small", frameon=False)
-
-        self.caption = figure.text(0.07, 0.94, "")
-        self.moving = [self.ball, self.center, self.marks, self.gap, self.lines, self.cursor]
-        self.moving.append(self.caption)
-        for artist in self.moving:
-            artist.set_animated(True)
-        for ax in figure.axes:
-            ax.title.set_fontsize("medium")
-        self.backgrounds = {}
-        for log in (False, True):
-            self._set_axes(log)
-            self.canvas.draw()
-            self.backgrounds[log] = self.canvas.copy_from_bbox(figure.bbox)
-
-    def _set_axes(self, log: bool) -> None:
-        radii, ssv = self.balls.spectra.radii, self.balls.spectra.ssv
-        top = ssv[self.balls.spectra.counts >= MIN_STEADY_BALL].max(initial=0) or ssv.max() or 1.0
-        shown = ssv[ssv > LOG_DEPTH * top]
-        shares = (ssv / np.where(ssv[..., :1] > 0, ssv[..., :1], 1))[ssv > LOG_DEPTH * top]
-        for ax, values, high in [(self.curves, shown, top), (self.spectrum, shares, 1.0)]:
-            low = np.quantile(np.r_[values, high], 0.02) / 3
-            ax.set_ylim(low, 2 * high)  # positive, whichever scale is coming
-            ax.set(yscale="log" if log else "linear")
-            if not log:
-                ax.set_ylim(-0.02 * high, 1.05 * high)
-        self.curves.set_xlim(radii[0] / 1.01, radii[-1] * 1.01)
-        if log:
-            style.log_scales(self.curves, radii)
-        else:
-            self.curves.set_xscale("linear")
-        self.log = log
-
-    def draw(self, center: int, scale: int, log: bool) -> tuple[FigureCanvasAgg, str]:
-        balls, spectra = self.balls, self.balls.spectra
-        if log != self.log:
-            self._set_axes(log)
-        members, count = balls.members[center][scale], spectra.counts[center, scale]
-        curves = spectra.ssv[center]
-        ssv, radius = curves[scale], spectra.radii[scale]
-        gaps = -np.diff(np.r_[ssv, 0])[: min(len(ssv), MAX_SSVS - 1)]
-        after = gaps.argmax() + 1
-
-        self.ball.set_data(*balls.projection[members].T)
-        self.center.set_data(*balls.projection[[balls.rows[center]]].T)
-        self.marks.set_offsets(np.column_stack([self.index, ssv / (ssv[0] or 1)]))
-        self.gap.set(xdata=[after + 0.5] * 2, visible=ssv[0] > 0)
-        curves = np.where(curves > 0, curves, np.nan) if log else curves
-        self.lines.set_segments([np.column_stack([spectra.radii, y]) for y in curves.T[::-1]])
-        self.cursor.set_xdata([radius] * 2)
-        thinned = f" ({len(members):,} drawn)" if len(members) < count else ""
-        caption = f"Row {balls.rows[center]}, r = {radius:.3g}: {counted(count, 'point')}{thinned}"
-        caption += f"; the largest gap follows SSV {after}" if ssv[0] > 0 else ""
-        self.caption.set_text(caption)
-
-        self.canvas.restore_region(self.backgrounds[log])
-        for artist in self.moving:
-            self.canvas.figure.draw_artist(artist)
-        return self.canvas, caption
+    if result.fingerprint is None:
+        return
+    keys, pointwise = row_keys(X), isinstance(result, PointwiseEstimate)
+    if same_cloud(result.fingerprint, fingerprint(keys if pointwise else np.sort(keys))):
+        return
+    n = int(result.fingerprint[0])
+    cause = f"it was made from {counted(n, 'point')}, and X has {len(keys):,}"
+    if n == len(keys):
+        cause = f"its points{', their order' * pointwise} or its metric or period were different"
+    raise ValueError(
+        f"result is for another cloud: {cause}. Pass the cloud that it came from, with the same "
+        "metric and period, or leave result out."
+    )

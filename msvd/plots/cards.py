@@ -12,6 +12,9 @@ from msvd._utils.display import Summary
 from msvd._utils.text import percent
 from msvd.plots import style
 
+# These classes keep MathJax from taking the dollar signs in a column's name for a formula.
+PLAIN_TEXT = "tex2jax_ignore mathjax_ignore"
+
 
 def card(
     summary: Summary, plot: Callable[..., Axes], bars: Mapping[str, float] | None = None
@@ -37,7 +40,8 @@ def card(
         for note in summary.notes
     )
     return (
-        '<div style="display:flex;flex-wrap:wrap;gap:1em;align-items:flex-start;padding:0.3em 1em;'
+        f'<div class="{PLAIN_TEXT}" '
+        'style="display:flex;flex-wrap:wrap;gap:1em;align-items:flex-start;padding:0.3em 1em;'
         f'border-left:4px solid {style.GOOD if summary.good else style.CATEGORIES[0]}">'
         '<div style="flex:1 1 16em;max-width:26em;line-height:1.5">'
         f'<div style="font-size:1.4em;font-weight:600">{escape(summary.verdict)}</div>'

@@ -59,11 +59,11 @@ def plot_comparison(comparison: Comparison, *, log: bool = True, ax: Axes | None
     for name, line, width in zip(c.names, c.predicted.T, c.tolerance.T, strict=True):
         shade = (style.COLORS[name.split(":")[0]], 0.18)
         ax.fill_between(c.radii, line - width, line + width, facecolor=shade)
-    ax.plot([], [], color=style.INK, label="formula, in its tolerance")
+    ax.plot([], [], color=style.ink(ax), label="formula, in its tolerance")
     scale, group = np.nonzero(abs(c.deviations) > 1)
     if len(scale):
         rings = c.radii[scale], c.measured[scale, group]
-        ax.plot(*rings, "o", color=style.INK, fillstyle="none", markersize=9, label="outside")
+        ax.plot(*rings, "o", color=style.ink(ax), fillstyle="none", markersize=9, label="outside")
     style.legend(ax)
     return ax
 
@@ -114,7 +114,7 @@ def plot_expected(
             ax.plot(spectra.radii[order], table[order][:, shown], color=color, linewidth=1)
             marks = ax.plot(spectra.radii, measured[:, shown], "o", color=color, markersize=3)
             marks[0].set_label(kind)
-    ax.plot([], [], color=style.INK, linewidth=1, label="predicted")
+    ax.plot([], [], color=style.ink(ax), linewidth=1, label="predicted")
     ax.set(xlabel=style.SCALE_LABEL, ylabel=style.SSV_LABEL, ylim=(0, None))
     style.legend(ax)
     return ax

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from msvd._input.validation import check_rows
 from msvd._spectra.views import principal_coordinates
 from msvd._utils.blocks import dense, slices, take
-from msvd.plots.style import CURVATURE, INK, NOISE, TANGENT, axes, legend, name_coordinates
+from msvd.plots.style import CURVATURE, NOISE, TANGENT, axes, ink, legend, name_coordinates
 
 if TYPE_CHECKING:
     from msvd.geometry import CurvatureField, Patch
@@ -75,7 +75,7 @@ def plot_curvature(
     label: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw a cloud, coloured by its curvature. Points without a patch are black.
+    """Draw a cloud, coloured by its curvature. Points without a patch are black (white on dark).
 
     A cloud of over three columns is seen along its principal axes. Of over 20,000 points a fixed
     random choice is drawn.
@@ -135,7 +135,7 @@ def plot_curvature(
     look |= {"depthshade": False} if ax.name == "3d" else {}
     shades = ScalarMappable(Normalize(-top * signed, top or 1), "coolwarm" if signed else "viridis")
     # One collection holds all the points, so that those in front hide those behind.
-    look["c"] = np.where(known[:, None], shades.to_rgba(colors), to_rgba(INK))
+    look["c"] = np.where(known[:, None], shades.to_rgba(colors), to_rgba(ink(ax)))
     ax.scatter(*points.T, **look)
     ax.figure.colorbar(shades, ax=ax, label=label or "", shrink=0.7, pad=0.12)
     name_coordinates(ax, names)

@@ -15,8 +15,6 @@ from msvd.results import PointwiseEstimate
 MAX_MARKS = 10_000  # more would only cover each other
 MIN_OF_A_KIND = 50  # points kept of each dimension, so that thinning hides no rare one
 MIN_DEPTH = 0.1  # a third axis shorter than this share of the first is not worth a 3-D view
-# Doubtful points are also darker, since in a crowd the shape of a mark cannot be seen.
-DOUBT_SHADE = (0.55, 0.55, 0.55, 1)
 CROSS_AREA = 14  # square points; a smaller cross looks like a dot
 VIEWS = ("dimension", "scales", "piece", "index")
 
@@ -60,7 +58,7 @@ def plot_pointwise(
     """
     if by not in VIEWS:
         raise ValueError(f"by must be one of {', '.join(map(repr, VIEWS))}, not {by!r}.")
-    rows = _thinned(local.dimension)
+    rows = thinned(local.dimension, MAX_MARKS)
     if by == "index":
         return _against_index(local, rows, style.axes(ax))
     points = local.projection[rows]
@@ -81,16 +79,15 @@ def plot_pointwise(
     return ax
 
 
-def _thinned(dimension: Ints) -> Ints:
+def thinned(dimension: Ints, most: int) -> Ints:
+    """About `most` rows to draw, always the same, with some of every dimension."""
     _, kind, counts = np.unique(dimension, return_inverse=True, return_counts=True)
-    chance = np.maximum(MAX_MARKS / len(dimension), MIN_OF_A_KIND / counts)
+    chance = np.maximum(most / len(dimension), MIN_OF_A_KIND / counts)
     return np.flatnonzero(np.random.default_rng(0).random(len(dimension)) < chance[kind])
 
 
-def _by_category(
-    ax: Axes, local: PointwiseEstimate, by: str, rows: Ints, points: Any, scatter: Any
-) -> None:
-    values = local.dimension if by == "dimension" else local.labels
+def color_by(ax: Axes, by: str, values: Ints, rows: Ints) -> Any:
+    """The colours of `rows`, by their dimension or their piece. Each is entered in the legend."""
     names, counts = np.unique(values, return_counts=True)
     common = np.sort(np.argsort(-counts, kind="stable")[: len(style.CATEGORIES)])
     palette = np.full(len(rows), style.NOISE)
@@ -102,12 +99,20 @@ def _by_category(
         ax.plot([], [], "o", color=color, label=f"{by} {names[i]} ({counts[i]:,})")
     if others := len(values) - counts[common].sum():
         ax.plot([], [], "o", color=style.NOISE, label=f"other ({others:,})")
+    return palette
+
+
+def _by_category(
+    ax: Axes, local: PointwiseEstimate, by: str, rows: Ints, points: Any, scatter: Any
+) -> None:
+    palette = color_by(ax, by, local.dimension if by == "dimension" else local.labels, rows)
     sure = local.reliable[rows]
     scatter(*points[sure].T, c=palette[sure], linewidths=0)
     if doubtful := np.count_nonzero(~local.reliable):
-        dark = to_rgba_array(palette[~sure]) * DOUBT_SHADE
-        scatter(*points[~sure].T, c=dark, s=CROSS_AREA, marker="x", linewidths=0.6)
-        ax.plot([], [], "x", color=style.INK, label=f"in doubt ({doubtful:,})")
+        # In a crowd the shape of a mark cannot be seen, so its colour is mixed with ink too.
+        inked = (to_rgba_array(palette[~sure]) + to_rgba_array(style.ink(ax))) / 2
+        scatter(*points[~sure].T, c=inked, s=CROSS_AREA, marker="x", linewidths=0.6)
+        ax.plot([], [], "x", color=style.ink(ax), label=f"in doubt ({doubtful:,})")
     style.legend(ax, loc="upper right", bbox_to_anchor=(0, 1) if ax.name == "3d" else None)
 
 
@@ -120,7 +125,7 @@ def _against_index(local: PointwiseEstimate, rows: Ints, ax: Axes) -> Axes:
         if len(part):
             ax.plot(part, local.dimension[part], marker, color=color, markersize=4, label=label)
     mean = local.dimension.mean()
-    ax.axhline(mean, color=style.INK, linewidth=1, label=f"mean: {mean:.2f}")
+    ax.axhline(mean, color=style.ink(ax), linewidth=1, label=f"mean: {mean:.2f}")
     ax.yaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set(xlabel="row of the data", ylabel="dimension", ylim=(0, local.dimension.max() + 1))
     style.legend(ax, loc="upper right", ncols=3)

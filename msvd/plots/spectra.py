@@ -86,6 +86,7 @@ def plot_spectra(
         mean = np.where(mean > ROUNDING * mean[:, :1], mean, np.nan)
     ax, k = style.axes(ax), kinds[0][2].stop
     for label, color, part in kinds:
+        color = style.ink(ax) if color == style.INK else color
         _draw_curves(ax, radii, mean[:, part], spread[:, part], color, label, log)
     inside = np.isclose(radii, np.clip(radii, *good), rtol=1e-6, atol=0)
     floor = result.sigma**2 if result is not None and result.sigma else np.nan
@@ -185,12 +186,7 @@ def plot_profile(profile: Profile | Estimate, *, ax: Axes | None = None) -> Axes
     result, profile = (
         (profile, profile.profile) if isinstance(profile, Estimate) else (None, profile)
     )
-    ax.plot(profile.radii, profile.dimension, "o-", color=style.INK, lw=0.8, label="from the SSVs")
-    growth, error = profile.fractional_dimension, 2 * profile.standard_error
-    ax.plot(profile.radii, growth, color=style.CATEGORIES[3], label="fractional, with 2 errors")
-    ax.fill_between(
-        profile.radii, growth - error, growth + error, color=style.CATEGORIES[3], alpha=0.2, lw=0
-    )
+    draw_profile(ax, profile, ("from the SSVs", "fractional, with 2 errors"))
     if result is not None:
         ax.axhline(result.dimension, color=style.TANGENT, label=f"estimate: {result.dimension}")
         style.shade_scales(ax, *result.good_scales)
@@ -201,6 +197,15 @@ def plot_profile(profile: Profile | Estimate, *, ax: Axes | None = None) -> Axes
     ax.set(xlabel=style.CLEAN_SCALE_LABEL, ylabel="apparent dimension")
     ax.set_ylim(0, ax.get_ylim()[1] + 0.5)
     return ax
+
+
+def draw_profile(ax: Axes, profile: Profile, labels: tuple[str, str]) -> None:
+    """Draw the dimension that the SSVs suggest, and the fractional one in a band of two errors."""
+    scales, color = profile.radii, style.CATEGORIES[3]
+    ax.plot(scales, profile.dimension, "o-", color=style.ink(ax), lw=0.8, label=labels[0])
+    growth, error = profile.fractional_dimension, 2 * profile.standard_error
+    ax.plot(scales, growth, color=color, label=labels[1])
+    ax.fill_between(scales, growth - error, growth + error, color=color, alpha=0.2, lw=0)
 
 
 def split(
@@ -235,11 +240,6 @@ def over_centers(spectra: Spectra, values: Floats) -> tuple[Floats, Floats, Floa
     unit = values.max() or 1.0  # squares of SSVs overflow long before SSVs do
     spread = unit * np.sqrt(np.einsum("cs,csi->si", weights, ((values - mean) / unit) ** 2))
     return spectra.radii[order], mean[order], spread[order]
-
-
-def good_radii(spectra: Spectra, result: Estimate) -> tuple[float, float]:
-    low, high = with_noise(result.good_scales, shift_in(spectra, result))
-    return low, high
 
 
 def shift_in(spectra: Spectra, result: Estimate | None) -> float:
@@ -346,7 +346,7 @@ def _mark_gap(ax: Axes, radii: Floats, leading: Floats, log: bool) -> bool:
         return False
     j = np.where(visible, above / below if log else above - below, -np.inf).argmax()
     radius, high, low = radii[j], above[j], below[j]
-    arrow = {"arrowstyle": "<->", "color": style.INK, "shrinkA": 2, "shrinkB": 2}
+    arrow = {"arrowstyle": "<->", "color": style.ink(ax), "shrinkA": 2, "shrinkB": 2}
     ax.annotate("", (radius, high), (radius, low), arrowprops=arrow)
     text, height = f"gap after SSV {k}", (2 * high + low) / 3  # high, as the lower curve climbs
     if log:
@@ -361,7 +361,7 @@ def _mark_gap(ax: Axes, radii: Floats, leading: Floats, log: bool) -> bool:
         ha="left" if side > 0 else "right",
         va="center",
         fontsize="small",
-        color=style.INK,
-        path_effects=[withStroke(linewidth=2.5, foreground="white")],
+        color=style.ink(ax),
+        path_effects=[withStroke(linewidth=2.5, foreground=ax.get_facecolor())],
     )
     return True

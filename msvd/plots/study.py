@@ -61,7 +61,9 @@ def plot_study(
         intervals = LineCollection(ends, color=style.NOISE, alpha=0.3, lw=7, zorder=0)
         ax.add_collection(intervals, autolim=False)  # a wide one must not flatten the curve
         whole = [r.dimension for r in results]
-        ax.plot(x, whole, "_", color=style.INK, ms=11, label="whole number, in its 95% interval")
+        ax.plot(
+            x, whole, "_", color=style.ink(ax), ms=11, label="whole number, in its 95% interval"
+        )
     if not numeric:
         _name_ticks(ax, names)
     elif (x == x.round()).all():

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
 from msvd._utils.text import span
@@ -18,13 +19,15 @@ CURVATURE = "#D55E00"
 NOISE = "#8C8C8C"
 GOOD = "#009E73"  # the good scales
 INK = "#222222"  # whatever has no kind: an unsplit spectrum, a cursor, a general law
+LIGHT_INK = "#EEEEEE"
 COLORS = {"tangent": TANGENT, "curvature": CURVATURE, "noise": NOISE}
-CATEGORIES = ("#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#332288", "#882255", "#999933")
+# The last three are added, and are light enough for a dark ground too.
+CATEGORIES = ("#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#6E5BD0", "#B03A6E", "#999933")
 
 SIZE = (6.4, 4.0)  # inches
 # A picture that shows an estimate has the second axis, on which its card's numbers can be read.
 SCALE_LABEL = "radius r of the ball, as measured"
-CLEAN_SCALE_LABEL = "scale: radius of the ball with the noise taken out"
+CLEAN_SCALE_LABEL = "scale (radius with the noise taken out)"
 SSV_LABEL = "squared singular value (SSV)"
 
 
@@ -36,6 +39,16 @@ def axes(ax: Axes | None = None, **options: Any) -> Axes:
         ax = pyplot.figure(figsize=SIZE, layout="constrained").add_subplot(**options)
     ax.spines[["top", "right"]].set_visible(False)
     return ax
+
+
+def ink(ax: Axes) -> str:
+    """`INK`, or its light counterpart on dark Axes such as those of the style "dark_background"."""
+    *ground, opacity = to_rgba(ax.get_facecolor())
+    # Through transparent Axes the page shows, and the user has matched the labels' colour to it.
+    dark = (
+        np.mean(ground) < 0.5 if opacity else np.mean(to_rgba(ax.xaxis.label.get_color())[:3]) > 0.5
+    )
+    return LIGHT_INK if dark else INK
 
 
 def legend(ax: Axes, **options: Any) -> None:
