@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special, stats
 
-from msvd._utils.checks import check_count, check_number
+from msvd._utils.checks import check_count, check_flag, check_number
 from msvd._utils.expected import GAUSSIAN_SQUARE, Scatter, with_scatter
 from msvd._utils.noise import noise_shift
 from msvd._utils.precision import TINY
@@ -89,6 +89,7 @@ def expected_ssv(
            [0.13 , 0.086, 0.052, 0.019]])
     """
     sphere = NoisySphere.checked(k, D, sigma, R)
+    check_flag(center_in_sample, "center_in_sample")
     others = check_count(n, "n", most=MAX_N) - center_in_sample
     height = center_in_sample * sphere.height(special.ndtri(_RADIAL), _chi_square(k, _TANGENTIAL))
     aside = center_in_sample * sigma * np.sqrt(_chi_square(D - k - 1, _ASIDE))
@@ -220,6 +221,7 @@ def _chi_square(degrees: int, quantiles: Floats) -> Floats:
 def _on_patch(
     patch: NoisyPatch, radii: ArrayLike, density: float, center_in_sample: bool
 ) -> Floats:
+    check_flag(center_in_sample, "center_in_sample")
     density = check_number(density, "density", above=0)
     aside = center_in_sample * patch.sigma * np.sqrt(_chi_square(patch.D - patch.k, _ASIDE))
 

@@ -9,6 +9,7 @@ import sympy as sp
 from sympy.polys.domains.domain import Domain
 from sympy.polys.rings import PolyElement
 
+from msvd._utils.checks import check_flag
 from theory.eigenseries import eigenseries
 from theory.expansion import Expansion, even_order, generator, in_r, power, times
 from theory.graphs import checked_graph, relative_density, taylor
@@ -35,8 +36,7 @@ class Weighting(NamedTuple):
         """Check the options."""
         if ball not in get_args(Ball):
             raise ValueError(f"ball must be 'euclidean' or 'geodesic'; got {ball!r}.")
-        if centered not in (True, False):
-            raise TypeError(f"centered must be True or False; got {centered!r}.")
+        check_flag(centered, "centered")
         return cls(density, centered, ball == "geodesic")
 
     def moments_step(self, order: int, matrix: sp.Matrix) -> Step:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 from sympy.core.function import AppliedUndef
 
-from msvd._utils.checks import check_number, within
+from msvd._utils.checks import check_flag, check_number, within
 from msvd._utils.types import Floats
 from theory.graphs import checked_graph, checked_point, checked_variables
 from theory.symbols import Value, exact, exact_list
@@ -140,6 +140,7 @@ def _integrate(
     density = exact("density", density, variables)
     _require_numbers([*coordinates, density], variables)
     radii, rtol = within("r", r, above=0), check_number(rtol, "rtol", above=0, below=1)
+    check_flag(centered, "centered")
     k = len(variables)
     counts = [n for n in NODE_COUNTS if 2 * n**k <= MAX_NODES]
     if len(counts) < 4:

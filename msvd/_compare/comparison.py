@@ -9,7 +9,7 @@ from msvd._compare.means import against_means
 from msvd._compare.population import against_population
 from msvd._compare.result import Comparison
 from msvd._compare.trial import Trial
-from msvd._utils.checks import check_count, check_number, check_scales
+from msvd._utils.checks import check_count, check_flag, check_number, check_scales
 from msvd._utils.noise import noise_shift, without_noise
 from msvd.results import Spectra
 
@@ -44,8 +44,9 @@ def compare(
     spectra : Spectra
         From `multiscale_svd`.
     formula : sympy expressions, a function of r, or an array
-        The leading SSVs, tangent ones first: an expression in `theory.r` or a list of them, any
-        function or result of `theory`, or values at `spectra.radii` of shape (scale, SSV).
+        The leading SSVs, tangent ones first: an expression in `theory.r` or a list of them, such as
+        a series from `theory`; a function whose argument is `r` or `radii`, such as
+        `theory.sphere_ssv`; or values at `spectra.radii` of shape (scale, SSV).
     k : int, optional
         The dimension. Give it if the first entry stands for several tangent SSVs. It is also the
         value of the formula's own symbol or argument k.
@@ -88,6 +89,7 @@ def compare(
         raise TypeError(
             f"spectra must come from multiscale_svd, but its type is {type(spectra).__name__}."
         )
+    check_flag(noisy_centers, "noisy_centers")
     k = None if k is None else check_count(k, "k")
     truncation = (lambda r: 0) if truncation is None else truncation
     own_names = names_in(formula)

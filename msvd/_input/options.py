@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from msvd._utils.checks import check_count, check_number, check_scales
+from msvd._utils.checks import check_count, check_flag, check_number, check_scales
 from msvd._utils.parallel import check_jobs
 
 Method = Literal["auto", "dissertation"]
@@ -31,8 +31,7 @@ class Options:
             bound = check_count(self.max_dimension, "max_dimension")
             object.__setattr__(self, "max_dimension", bound)
         check_jobs(self.n_jobs)
-        if not isinstance(self.time_series, bool | np.bool_ | None):
-            raise TypeError(f"time_series must be True, False or None, not {self.time_series!r}.")
+        check_flag(self.time_series, "time_series", optional=True)
         if self.sigma is not None:
             object.__setattr__(self, "sigma", check_number(self.sigma, "sigma", at_least=0))
         if self.scales is not None:

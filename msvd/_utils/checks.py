@@ -1,4 +1,4 @@
-"""Checks on numeric arguments, for `msvd` and `theory` alike."""
+"""Checks on arguments, for `msvd` and `theory` alike."""
 
 import numbers
 from typing import Any
@@ -28,6 +28,13 @@ def check_number(value: Any, name: str, **limits: float) -> float:
     if array.ndim:
         raise TypeError(f"{name} must be a single number; got an array of shape {array.shape}.")
     return float(array)
+
+
+def check_flag(value: Any, name: str, *, optional: bool = False) -> None:
+    """Refuse all but True, False and, if `optional`, None: 0 or "no" may mean the opposite."""
+    if not (isinstance(value, bool | np.bool_) or (optional and value is None)):
+        choices = "True, False or None" if optional else "True or False"
+        raise TypeError(f"{name} must be {choices}, not {value!r}.")
 
 
 def check_scales(scales: Any, *, may_coincide: bool = False) -> tuple[float, float]:

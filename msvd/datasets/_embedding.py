@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from msvd._input.validation import check_array
 from msvd._utils.blocks import slices
-from msvd._utils.checks import check_count, check_number, check_seed
+from msvd._utils.checks import check_count, check_flag, check_number, check_seed
 from msvd._utils.sampling import frames
 from msvd._utils.types import Floats, Seed
 
@@ -54,6 +54,7 @@ def embed(
     n, K = clean.shape
     D = K if D is None else check_count(D, "D", least=K)
     sigma = check_number(sigma, "sigma", at_least=0)
+    check_flag(rotate, "rotate", optional=True)
     rng = check_seed(random_state)
     if isinstance(random_state, int | np.integer):
         rng = np.random.default_rng([random_state, OWN_STREAM])

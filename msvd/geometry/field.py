@@ -15,7 +15,7 @@ from msvd._utils.text import counted
 from msvd._utils.types import Bools, Floats, Ints, Seed
 from msvd.geometry.atlas import Readings, read_surface
 from msvd.geometry.landmarks import N_LANDMARKS, find_span, fit_landmarks, plan
-from msvd.geometry.local import Dimension, check_scale, check_size, dimensions, shuffled_rows
+from msvd.geometry.local import Dimension, check_size, check_spacing, dimensions, shuffled_rows
 from msvd.geometry.orientation import orientation
 
 if TYPE_CHECKING:
@@ -166,7 +166,7 @@ def curvature_field(
     check_size(int(np.sum(local[rows] >= k)), k, None)
     points = dense(take(X, rows))
     size = abs(points - np.median(points[:N_LANDMARKS], axis=0)).max(axis=1)
-    check_scale(np.median(size))
+    check_spacing(np.median(size))
     # A curve lies in many surfaces, so a patch could fit a piece of lower dimension.
     used = np.flatnonzero((size <= MAX_SPREAD * np.median(size)) & (local[rows] >= k))
     points = points[used]

@@ -175,7 +175,7 @@ def check_size(count: int, k: int, radius: float | None) -> None:
         )
 
 
-def check_scale(distance: float) -> None:
+def check_spacing(distance: float) -> None:
     """Refuse a cloud in which a typical distance cannot be squared."""
     if not SIZES[0] < distance < SIZES[1]:
         raise NoPatch("The distances between the points are too extreme to square. Rescale X.")
@@ -187,7 +187,7 @@ def fit_patch(
     """The patch of distinct `rows`, in random order and at the given distances from `point`."""
     inside, least = distance <= (radius or np.inf), least_points(k)
     check_size(inside.sum(), k, radius)
-    check_scale(np.partition(distance, least // 2)[least // 2])
+    check_spacing(np.partition(distance, least // 2)[least // 2])
     inside &= distance < SIZES[1]
     sample, rows, distance = take(X, rows[:WIDTH_SAMPLE]), rows[inside], distance[inside]
     if distance.min() > distances(sample, take(X, rows[[distance.argmin()]])).max():

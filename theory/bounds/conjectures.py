@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from msvd._utils.checks import check_count, within
+from msvd._utils.checks import check_count, check_flag, within
 from theory.bounds.design import cases, one_at_a_time
 from theory.bounds.rates import Rate
 from theory.bounds.rules import Always, Mean, Near, Rule, Tail
@@ -67,6 +67,7 @@ def conjecture(
     >>> guess.check().verdict
     'sharp'
     """
+    check_flag(lower, "lower")
     rule = _rule(kind, failure)
     columns = _columns(values)
     stated = failure if failure is None or callable(failure) else lambda: failure

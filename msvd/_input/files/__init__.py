@@ -11,6 +11,7 @@ from msvd._input.advice import refusal
 from msvd._input.files import arrays, tables
 from msvd._input.files.formats import refuse_foreign, suffix_of, text_lines
 from msvd._input.files.options import Column, Hints, Table, handle, kept_columns, query_markers
+from msvd._utils.checks import check_flag
 from msvd._utils.text import listing
 from msvd._utils.types import Points
 
@@ -78,6 +79,7 @@ def load(
     array([[0.5 , 2.  ],
            [1.25, 3.  ]])
     """
+    check_flag(transpose, "transpose")
     hints = Hints(header, index, delimiter, decimal, skip_rows, skip_missing, encoding)
     return read(Path(path).expanduser(), array, _listed(drop), _listed(keep), transpose, hints).X
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from msvd._input.advice import refusal
 from msvd._input.suspects import row_markers
-from msvd._utils.checks import check_count
+from msvd._utils.checks import check_count, check_flag
 from msvd._utils.text import listing
 from msvd._utils.types import Bools, Floats, Points
 
@@ -36,6 +36,9 @@ class Hints:
     encoding: str = "utf-8"
 
     def __post_init__(self) -> None:
+        check_flag(self.header, "header", optional=True)
+        check_flag(self.index, "index", optional=True)
+        check_flag(self.skip_missing, "skip_missing")
         check_count(self.skip_rows, "skip_rows", least=0)
         if self.delimiter is not None and not re.fullmatch(r"[\t !#-~]", self.delimiter):
             raise ValueError(

@@ -67,7 +67,10 @@ def _radii(distance: Floats, rng: np.random.Generator) -> Floats:
 
 
 def _net(distance: Floats, radius: float, rng: np.random.Generator) -> Ints:
-    """Visit the points in random order, and keep each that no earlier centre covers."""
+    """Visit the points in random order, and keep each that no earlier centre covers.
+
+    This is `random_net` on distances that are known already, which is many times quicker.
+    """
     uncovered, centers = np.ones(len(distance), dtype=bool), []
     for row in rng.permutation(len(distance)).tolist():
         if uncovered[row]:

@@ -295,6 +295,13 @@ def test_a_long_text_is_not_held_in_memory(tmp_path, monkeypatch):
     assert peak < path.stat().st_size
 
 
+@pytest.mark.parametrize("value", [0, "infer"])
+@pytest.mark.parametrize("name", ["header", "index", "transpose", "skip_missing"])
+def test_a_switch_in_the_manner_of_pandas_is_refused(read, name, value):
+    with pytest.raises(TypeError, match=f"{name} must be True"):
+        read(BODY, **{name: value})
+
+
 def test_options_that_do_not_apply_are_refused(read):
     for options in [{"array": "X"}, {"delimiter": ",,"}, {"decimal": "x"}, {"encoding": "morse"}]:
         with pytest.raises(ValueError, match=repr(*options.values())):
