@@ -148,11 +148,11 @@ class MSVD(BaseEstimator):
         validate_data(self, columns, skip_check_array=True)
         # The repr hides a generator's state, which every fit changes, but also cuts a long list.
         parameters = repr(self), np.array(self.period, dtype=float)
-        fingerprint = joblib.hash((parameters, map_rows(_row_checksums, table)))
-        if fingerprint != getattr(self, "_fingerprint", None):
+        checksum = joblib.hash((parameters, map_rows(_row_checksums, table)))
+        if checksum != getattr(self, "_checksum", None):
             for name in ("dimension_", "result_", "dimension_pw_", "result_pw_"):
                 self.__dict__.pop(name, None)
-        self._fingerprint = fingerprint
+        self._checksum = checksum
         return result
 
     def __sklearn_tags__(self) -> Tags:

@@ -80,7 +80,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--version", action="version", version=f"msvd {__version__}")
 
     add = parser.add_argument_group("output").add_argument
-    add("--json", action="store_true", help="print every field of the result as JSON")
+    add("--json", action="store_true", help="print the fields of the result as JSON")
     add("--plot", type=_path, metavar="OUT.png", help="draw the evidence, as .png, .pdf or .svg")
     add("--pointwise", type=_path, metavar="OUT.csv", help="write the dimension at every point")
     add("--force", action="store_true", help="replace output files that exist")

@@ -55,7 +55,9 @@ def test_json_has_the_fields_and_the_options_reach_the_rule(output):
         output("points.npy --json --method dissertation --max-dimension 3 --seed 5 --jobs -1")
     )
     expected = msvd.estimate(X, method="dissertation", max_dimension=3, random_state=5)
-    assert list(found) == [field.name for field in fields(msvd.Estimate)]
+    assert list(found) == [
+        field.name for field in fields(msvd.Estimate) if field.name != "fingerprint"
+    ]
     assert found == json.loads(json.dumps(expected.to_dict()))
 
 
