@@ -159,7 +159,8 @@ class CloudExplorer(Explorer):
         self._panel = lru_cache(N_KEPT_PANELS)(self._new_panel)
 
         rows = drawn[np.argsort(projection[drawn, 0])] if rows is None else rows
-        self._rows: list[int] = rows.tolist()
+        self._rows: list[int] = rows.tolist()  # clicked rows are added behind those on offer
+        self._n_offered = len(rows)
         controls = {
             "center": ipywidgets.SelectionSlider(
                 options=self._stops(), value=self._rows.index(first), description="centre"
@@ -197,6 +198,11 @@ class CloudExplorer(Explorer):
                 self._rows.append(row)
                 self.controls["center"].options = self._stops()
             self.controls["center"].value = self._rows.index(row)
+
+    def _restore(self) -> None:
+        del self._rows[self._n_offered :]
+        self.controls["center"].options = self._stops()
+        super()._restore()
 
     def _stops(self) -> list[tuple[str, int]]:
         return [(f"row {row}", i) for i, row in enumerate(self._rows)]

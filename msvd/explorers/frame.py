@@ -80,8 +80,11 @@ class Explorer(ipywidgets.VBox):
         50
         """
         with self._one_redraw():
-            for name, value in self._start.items():
-                self.controls[name].value = value
+            self._restore()
+
+    def _restore(self) -> None:
+        for name, value in self._start.items():
+            self.controls[name].value = value
 
     def _values(self) -> dict[str, Any]:
         return {name: control.value for name, control in self.controls.items()}

@@ -78,7 +78,7 @@ def test_clicks_choose_the_centre_and_the_scale(result):
     cloud.click(0.01, 0.5)  # on the axis's label
     assert explorer.caption.startswith(f"Row 123 at scale {curves.scales[17]:.3g}")
     explorer.reset()
-    assert explorer.caption == opening
+    assert (explorer.caption, len(explorer.controls["center"].options)) == (opening, 2)
     with pytest.raises(ValueError, match="row must"):
         explorer.center_on(400)
 
