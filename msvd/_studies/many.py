@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from msvd._input.angles import Period
+from msvd._input.containers import column_names
 from msvd._input.distances import Metric
 from msvd._input.options import Method, Options
-from msvd._rules.estimate import estimate
+from msvd._rules.estimate import estimate_table
 from msvd._utils.checks import check_seed
 from msvd._utils.display import Summary
 from msvd._utils.parallel import run
@@ -160,21 +161,11 @@ def estimate_many(
     [2, 5, 3]
     """
     rng = check_seed(random_state)
-    Options(method, max_dimension, rng, n_jobs, progress, time_series, scales, sigma)  # checks them
+    options = Options(method, max_dimension, rng, n_jobs, progress, time_series, scales, sigma)
     names = _names(clouds)
-    one = partial(
-        _estimate_named,
-        method=method,
-        metric=metric,
-        period=period,
-        time_series=time_series,
-        scales=scales,
-        sigma=sigma,
-        max_dimension=max_dimension,
-        # Workers that shared a generator would draw from it in no fixed order.
-        random_state=random_state if np.isscalar(random_state) else rng.integers(2**63),
-        progress=False,
-    )
+    # Workers that shared a generator would draw from it in no fixed order.
+    seed = random_state if np.isscalar(random_state) else rng.integers(2**63)
+    one = partial(_estimate_named, options, seed, metric, period)
     jobs = ((name, clouds[name]) for name in names)  # a file of arrays is read one at a time
     found = run(one, jobs, len(names), n_jobs=n_jobs, progress="clouds" if progress else None)
     results, sizes = (dict(zip(names, column, strict=True)) for column in zip(*found, strict=True))
@@ -200,10 +191,14 @@ def _names(clouds: Any) -> list[Hashable]:
     return names
 
 
-def _estimate_named(name: Hashable, X: Any, **options: Any) -> tuple[Estimate, int]:
+def _estimate_named(
+    options: Options, seed: Any, metric: Metric, period: Period, name: Hashable, X: Any
+) -> tuple[Estimate, int]:
     """The estimate and the number of rows; a refusal says which cloud it is about."""
+    options = replace(options, rng=check_seed(seed), n_jobs=None, progress=False)
     try:
-        return estimate(X, **options), X.shape[0] if hasattr(X, "shape") else len(X)
+        result = estimate_table(X, options, metric, period, column_names(X))
+        return result, X.shape[0] if hasattr(X, "shape") else len(X)
     except (TypeError, ValueError) as error:
         kind = TypeError if isinstance(error, TypeError) else ValueError
         raise kind(f"In cloud {name!r}: {error}") from error

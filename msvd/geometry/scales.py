@@ -28,7 +28,7 @@ MAX_FITTED = 2048  # a ball is thinned to so many points; twice as many would ga
 MAX_BALL_NUMBERS = 2**23  # 64 MB: very wide balls are thinned further
 COUNT_GROWTH = 1.7  # a ball holds this many times the points of the last: on a surface, 30% wider
 # A point beyond this many times the radius that holds 90% of a ball would steer the fit alone.
-MAX_REACH = 3.0
+MAX_FAR_RATIO = 3.0
 MIN_SHEET_THINNESS = 2.0  # the least `Jet.thinness` of a sheet; a ball of pure noise has 1
 MAX_DISAGREEMENT = 4.0  # standard errors between two fits; high, since there are many pairs
 MIN_IMPROVEMENT = 2.0  # the factor in squared residual by which a fit overrules a smaller ball's
@@ -191,7 +191,7 @@ def _balls(rows: Ints, distance: Floats, k: int, cost: int) -> Iterator[tuple[In
     ordered, most = np.sort(distance), most_fitted(k, cost)
     for count in ball_counts(len(rows), k):
         inner = ordered[:count]
-        radius = inner[inner <= MAX_REACH * inner[count * 9 // 10 - 1]][-1]
+        radius = inner[inner <= MAX_FAR_RATIO * inner[count * 9 // 10 - 1]][-1]
         yield cut_ball(rows, distance, radius, most)[0], float(radius)
 
 

@@ -110,6 +110,7 @@ def estimate(X: Any, options: Options) -> Estimate:
         at_finest = highest_dominant_gap(reading.usable[:1])
         low, high = min(low, at_finest, max(found - 1, 1)), max(high, cloud.rank)
     limit = max_dimension or high
+    dimension = int(min(found, limit))
 
     curves = curves_of(spectra)
     r_min, r_max = _good_scales(cloud, reading)
@@ -119,7 +120,7 @@ def estimate(X: Any, options: Options) -> Estimate:
     by_trial = np.array([_apparent(each, curves.radii) for each in sweeps])
     errors = by_trial.std(axis=0, ddof=1) / np.sqrt(N_TRIALS)
     return Estimate(
-        dimension=int(min(found, limit)),
+        dimension=dimension,
         reliable=not doubt,
         reason=doubt or _evidence(reading, support),
         interval=(int(min(low, limit)), int(min(high, limit))),
@@ -133,10 +134,10 @@ def estimate(X: Any, options: Options) -> Estimate:
         n_outliers=0,
         method="dissertation",
         probabilities=votes,
-        probability=float(votes[min(found, limit)]),
+        probability=float(votes[dimension]),
         fractional_dimension=float(answers.mean()),
         standard_error=float(answers.std(ddof=1) / np.sqrt(N_TRIALS)),
-        plateaus=(Plateau(int(min(found, limit)), float(r_min), float(r_max)),),
+        plateaus=(Plateau(dimension, float(r_min), float(r_max)),),
         n_directions=cloud.n_directions,
     )
 
