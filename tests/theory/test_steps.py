@@ -102,22 +102,28 @@ def test_latex_is_fit_for_a_paper(name):
         assert "&" not in re.sub(r"\\begin\{matrix\}.*\\end\{matrix\}", "", sp.latex(step))
 
 
-@pytest.mark.parametrize("name", ["rho", "s", "l", "theta", "theta_0", "u_1", "z", "Q_1", "x_1"])
-def test_a_users_symbol_never_meets_one_of_the_working(name):
-    derivations = [
+@pytest.mark.parametrize(
+    "derive",
+    [
         lambda a: theory.patch_series([a * x**2], [x]),
         lambda a: theory.manifold_series([x, a * x**2], [x], [0]),
         lambda a: theory.curve_series(a, order=4),
         lambda a: theory.circle_exact(R=a),
         lambda a: theory.sphere_exact(R=a),
         lambda a: theory.hypersurface_series([a]),
-    ]
-    for derive in derivations:
+    ],
+    ids=["patch", "manifold", "curve", "circle", "sphere", "hypersurface"],
+)
+def test_a_users_symbol_never_meets_one_of_the_working(derive):
+    def values(derivation):
+        return sp.Matrix(derivation).subs({k: 2, r: 1}).evalf(8)
+
+    known = values(derive(3))
+    for name in ["rho", "s", "l", "theta", "theta_0", "u_1", "z", "Q_1", "x_1"]:
         own = derive(sp.Symbol(name, positive=True))
         symbols = set().union(*(step.value.atoms(sp.Symbol) for step in own.steps))
-        assert [symbol.name for symbol in symbols].count(name) == 1
-        found, known = (sp.Matrix(d).subs({k: 2, r: 1}) for d in (own.at({name: 3}), derive(3)))
-        assert found.evalf(8) == known.evalf(8)
+        assert [symbol.name for symbol in symbols].count(name) == 1, name
+        assert values(own.at({name: 3})) == known, name
 
 
 def test_two_symbols_of_one_name_are_refused():
