@@ -10,6 +10,7 @@ from msvd.course._experiments import (
     plot_slack,
     plot_stages,
     plot_success,
+    state_bounds,
 )
 from msvd.course._own_file import plot_pca_loss, read_table
 from msvd.course._published import plot_leading_gaps, plot_trial, published_trial
@@ -20,11 +21,13 @@ from msvd.course._rules import (
     plot_images,
     plot_reliability,
 )
+from msvd.course._surfaces import gentle_radius, sample_surface
 from msvd.course._two_nn import two_nn
 
 __all__ = [
     "Weighed",
     "check_answer",
+    "gentle_radius",
     "panels",
     "plot_answers",
     "plot_ball",
@@ -44,6 +47,8 @@ __all__ = [
     "plot_trial",
     "published_trial",
     "read_table",
+    "sample_surface",
+    "state_bounds",
     "two_nn",
     "weigh_evidence",
 ]

@@ -4,11 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from IPython.display import Markdown
 from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from numpy.typing import ArrayLike
 
+from msvd._theory import theory
 from msvd.plots.style import COLORS, GOOD, INK, NOISE, axes, legend, log_scales
 
 if TYPE_CHECKING:
@@ -216,6 +218,32 @@ def plot_slack(checks: Sequence["Check"], *, ax: Axes | None = None) -> Axes:
     ax.grid(axis="y", alpha=0.3)
     legend(ax, loc="upper left", bbox_to_anchor=(1, 1))
     return ax
+
+
+def state_bounds(checks: Sequence["Check"]) -> Markdown:
+    """The typeset statement behind each row of `plot_slack`, in one fold.
+
+    Parameters
+    ----------
+    checks : sequence of theory.bounds.Check
+        Checks of statements in ``theory.bounds``.
+
+    Returns
+    -------
+    IPython.display.Markdown
+
+    Examples
+    --------
+    >>> from theory import bounds
+    >>> "Lemma 24" in state_bounds([bounds.wielandt.check()]).data
+    True
+    """
+    statements = {statement.name: statement for statement in theory.bounds.STATEMENTS}
+    if unknown := [check.name for check in checks if check.name not in statements]:
+        raise ValueError(f"{unknown[0]!r} is not one of theory.bounds.STATEMENTS.")
+    rows = [f"`{check.name}`: {statements[check.name]._repr_markdown_()}" for check in checks]
+    summary = "<details>\n<summary>The statement in each row</summary>"
+    return Markdown("\n\n".join([summary, *rows, "</details>"]))
 
 
 def plot_stages(stages: "Stages", *, curved: int = 1, ax: Axes | None = None) -> Axes:

@@ -57,6 +57,8 @@ class Number:
                 return f"not yet. {advice}"
         if self._near(-given, self.value).all():
             return "the size is right. Check the sign."
+        if self._near(given / 100, self.value).all() or self._near(given * 100, self.value).all():
+            return "the digits are right. Check whether a share or a percentage is asked for."
         if self._near(np.sort(given), np.sort(self.value, axis=None)).all():
             return "the numbers are right. Check their order."
         if self._near(given, self.value, MAX_CLOSE_TOLERANCES).all():
@@ -81,7 +83,7 @@ class Formula:
         expected = _expression(self.value)
         try:
             given = _expression(answer)
-        except (sp.SympifyError, TypeError):
+        except (sp.SympifyError, AttributeError, TypeError):
             return "this should be one sympy expression, such as r**2 / 3."
         if extra := sorted(map(str, given.free_symbols - expected.free_symbols)):
             return f"not yet. The answer does not depend on {' or '.join(extra)}."
@@ -130,6 +132,8 @@ def _expression(answer: Any) -> sp.Expr:
 
 def _constant_ratio(given: sp.Expr, expected: sp.Expr) -> float | None:
     """`given / expected` if it is the same at several random points. Near ±1 it is exactly ±1."""
+    if given == expected:
+        return 1
     tolerance = DECIMAL_TOLERANCE if given.has(sp.Float) else EXACT_TOLERANCE
     symbols = sorted(given.free_symbols | expected.free_symbols, key=str)
     points = np.random.default_rng(0).uniform(0.5, 3, (6, len(symbols)))

@@ -2,7 +2,7 @@ import runpy
 from pathlib import Path
 
 import nbformat
-from nbformat.v4 import new_code_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 main = runpy.run_path(str(Path(__file__).parents[2] / "notebooks" / "refresh.py"))["main"]
 
@@ -42,3 +42,14 @@ def test_a_broken_or_oversized_notebook_fails_and_is_left_alone(tmp_path, capsys
     message = capsys.readouterr().err
     assert "ZeroDivisionError" in message
     assert "over the limit of 600 kB" in message
+
+
+def test_a_solution_shows_what_it_prints_and_leaves_no_names(tmp_path):
+    path = tmp_path / "exercises.ipynb"
+    stale = "```python\nx += 1\nprint(x)\n```\n\n```text\nstale\n```\n\nAfter."
+    solved = [new_markdown_cell(stale, metadata={"tags": ["solution"]}) for _ in range(2)]
+    nbformat.write(new_notebook(cells=[new_code_cell("x = 41"), *solved]), path)
+    assert main([str(path)]) == 0
+    _, *refreshed = nbformat.read(path, as_version=4).cells
+    assert [cell.source for cell in refreshed] == [stale.replace("stale", "42")] * 2
+    assert [cell.metadata.tags for cell in refreshed] == [["solution"]] * 2

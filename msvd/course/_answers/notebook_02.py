@@ -3,7 +3,7 @@ from msvd.course._marking import Formula, Number
 ANSWERS = {
     "2.1": {
         "formula": Formula("sqrt(5 * b) / a", {"5 * b / a**2": "That is the curvature squared."}),
-        "curvature": Number(0.5, rtol=0.05, mistakes={0.25: "That is the curvature squared."}),
+        "curvature": Number(0.166, rtol=0.03, mistakes={0.0277: "That is the curvature squared."}),
     },
     "2.2": {
         "first_ssv": Formula("r**2 / 6", {"r**2 / 3": "The curve leaves the ball before x = r."}),

@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import nbformat
@@ -60,3 +62,17 @@ def test_a_check_starts_untried_and_accepts_the_solution(name):
         assert [keyword.arg for keyword in call.keywords] == list(expected_answers()[number])
         assert work.outputs[-1].text.endswith(f"Exercise {number}: not tried yet.\n")
         assert printed(solution).endswith(f"Exercise {number}: correct.\n")
+
+
+def test_the_documented_homework_command_drops_the_solutions_and_nothing_else(tmp_path):
+    """No cell that is left can need a solution's names, since a notebook never runs a solution."""
+    page = (FOLDER.parent / "docs" / "teaching.md").read_text(encoding="utf-8")
+    options = re.search(r"jupyter (nbconvert .*?)notebooks/", page, re.S)[1].replace("\\", "")
+    paths = [FOLDER / name for name in NOTEBOOKS]
+    subprocess.run([sys.executable, "-m", *options.split(), *paths], cwd=tmp_path, check=True)
+    for name, notebook in NOTEBOOKS.items():
+        homework = nbformat.read(tmp_path / "homework" / name, 4)
+        assert homework.cells == [cell for cell in notebook.cells if role(cell) != "solution"]
+        text = nbformat.writes(homework)
+        assert "<summary>Solution" not in text
+        assert ": correct." not in text
