@@ -25,7 +25,7 @@ from msvd.explorers import cloud_panels
 from msvd.explorers.cloud_panels import Finding
 from msvd.explorers.frame import Explorer, Scene
 from msvd.explorers.survey import Balls, Survey, choose_scales, middle
-from msvd.plots.spectra import shift_in_data
+from msvd.plots.scales import shift_in_data
 from msvd.results import Estimate, PointwiseEstimate
 
 N_OFFERED, MAX_OFFERED = 24, 200  # stops on the centre's slider, which is about 200 pixels long
@@ -163,7 +163,11 @@ class CloudExplorer(Explorer):
         self._n_offered = len(rows)
         controls = {
             "center": ipywidgets.SelectionSlider(
-                options=self._stops(), value=self._rows.index(first), description="centre"
+                options=self._stops(),
+                value=self._rows.index(first),
+                description="centre",
+                # Otherwise the browser takes a change of the stops for a move, and sends it back.
+                continuous_update=False,
             ),
             "scale": ipywidgets.SelectionSlider(
                 options=[(f"{scale:.3g}", j) for j, scale in enumerate(scales)],
@@ -246,7 +250,7 @@ class CloudExplorer(Explorer):
             f"({'reliable' if finding.reliable else 'in doubt'}), "
             f"with good scales {span(*finding.good_scales)}."
         )
-        if isinstance(self.result, Estimate) and not finding.reliable:
+        if isinstance(self.result, Estimate):  # often more than the largest gap has decided
             heading += f" {self.result.reason}"
         return Scene(heading, _caption(self._survey, balls, scale, finding), panels)
 

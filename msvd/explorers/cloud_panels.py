@@ -11,7 +11,8 @@ from msvd.explorers.panel import Panel
 from msvd.explorers.survey import Balls
 from msvd.plots import style
 from msvd.plots.pointwise import color_by, thinned
-from msvd.plots.spectra import draw_profile, split
+from msvd.plots.profile import draw_profile
+from msvd.plots.spectra import split
 from msvd.results import Estimate
 
 MAX_BACKGROUND = 4000  # points of the cloud that are drawn behind the ball
@@ -157,6 +158,7 @@ class CurvesPanel(ScalePanel):
         self.ax.add_collection(self.lines, autolim=False)
         self.ax.set(ylabel="SSV", yscale="log" if log else "linear")
         self.ax.set_ylim((low, 2 * high) if log else (0, high))
+        self.ax.minorticks_off()
         if not log:
             self.ax.ticklabel_format(axis="y", scilimits=(-2, 4))
         if finding.good_scales[1]:

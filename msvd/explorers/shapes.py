@@ -144,6 +144,7 @@ def _quadric(kappa1: float, kappa2: float, n: int, sigma: float, seed: int) -> S
     plot_expected(spectra, expected, k=2, curved=int(bool(kappa1 or kappa2)), ax=each.ax)
     each.ax.set(ylim=(1e-8, 1), ylabel="SSV")
     each.ax.set_yscale("log", nonpositive="mask")
+    each.ax.minorticks_off()
     style.legend(each.ax, loc="lower right", fontsize=8)
     panels = each, verdict_panel(check)
     for panel in panels:

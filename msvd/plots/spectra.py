@@ -1,4 +1,4 @@
-"""SSVs, gaps and apparent dimension against scale."""
+"""SSVs and gaps against scale."""
 
 from textwrap import wrap
 
@@ -6,15 +6,15 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.patheffects import withStroke
-from matplotlib.ticker import MaxNLocator
 
 from msvd._utils.checks import check_count
-from msvd._utils.noise import noise_shift, with_noise, without_noise
+from msvd._utils.noise import without_noise
 from msvd._utils.precision import ROUNDING
 from msvd._utils.text import ssv_span
 from msvd._utils.types import Floats
 from msvd.plots import style
-from msvd.results import Estimate, Profile, Spectra
+from msvd.plots.scales import TOP_AXIS_HEIGHT, label_scales, shift_in
+from msvd.results import Estimate, Spectra
 
 MAX_MARKED = 12  # curves of one kind with marks and bands; more would blot each other out
 MAX_LINEAR_SPAN = 4.0  # the last scale over the last good one; beyond it, the axes are logarithmic
@@ -22,8 +22,6 @@ LOG_MARGIN = 4.0  # log axes end this many times below the SSVs that matter, so 
 MAX_FLOOR_DEPTH = 100.0  # a noise floor this many times below the SSVs that matter is left off
 STRAY_SHARE = 0.03  # of the smallest SSVs, left off log axes if there are no good scales to go by
 MIN_VISIBLE_GAP = 1.5  # a smaller ratio of SSVs is no gap to point at: sampling alone makes such
-N_TOP_TICKS = 5
-TOP_AXIS_HEIGHT = 30  # points, with its label
 GAP_COLORS = [style.CATEGORIES[i] for i in (0, 3, 6, 5)]  # none like the tangent's blue
 
 
@@ -110,7 +108,7 @@ def plot_spectra(
         ax.autoscale_view()
         ax.set_ylim(bottom=0)
     ax.set_ylabel(style.SSV_LABEL)
-    top = _label_scales(ax, spectra, result)
+    top = label_scales(ax, spectra, result)
     if result is not None:
         title = f"Dimension {result.dimension}" + ("" if result.reliable else " (in doubt)")
         _title(ax, title, "" if marked else result.reason, top)  # with no gap, give the reason
@@ -159,53 +157,9 @@ def plot_gaps(spectra: Spectra, result: Estimate | None = None, *, ax: Axes | No
         style.shade_scales(ax, *result.good_scales)
     ax.autoscale_view()
     ax.set(ylabel=r"gap $i$ = SSV$_i$ $-$ SSV$_{i+1}$", ylim=(0, None))
-    _label_scales(ax, spectra, result)
+    label_scales(ax, spectra, result)
     style.legend(ax)
     return ax
-
-
-def plot_profile(profile: Profile | Estimate, *, ax: Axes | None = None) -> Axes:
-    """Draw the apparent dimension against scale; given an estimate, its answer and scales too.
-
-    Parameters
-    ----------
-    profile : Profile or Estimate
-    ax : Axes, optional
-
-    Returns
-    -------
-    Axes
-
-    Examples
-    --------
-    >>> import msvd
-    >>> plot_profile(msvd.estimate(msvd.datasets.circle())).get_legend_handles_labels()[1]
-    ['from the SSVs', 'fractional, with 2 errors', 'estimate: 1', 'good scales: ...']
-    """
-    ax = style.axes(ax)
-    result, profile = (
-        (profile, profile.profile) if isinstance(profile, Estimate) else (None, profile)
-    )
-    draw_profile(ax, profile, ("from the SSVs", "fractional, with 2 errors"))
-    if result is not None:
-        ax.axhline(result.dimension, color=style.TANGENT, label=f"estimate: {result.dimension}")
-        style.shade_scales(ax, *result.good_scales)
-    style.legend(ax)
-    if profile.radii.size and profile.radii[-1] > MAX_LINEAR_SPAN * profile.radii[0] > 0:
-        style.log_scales(ax, profile.radii)
-    ax.yaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.set(xlabel=style.CLEAN_SCALE_LABEL, ylabel="apparent dimension")
-    ax.set_ylim(0, ax.get_ylim()[1] + 0.5)
-    return ax
-
-
-def draw_profile(ax: Axes, profile: Profile, labels: tuple[str, str]) -> None:
-    """Draw the dimension that the SSVs suggest, and the fractional one in a band of two errors."""
-    scales, color = profile.radii, style.CATEGORIES[3]
-    ax.plot(scales, profile.dimension, "o-", color=style.ink(ax), lw=0.8, label=labels[0])
-    growth, error = profile.fractional_dimension, 2 * profile.standard_error
-    ax.plot(scales, growth, color=color, label=labels[1])
-    ax.fill_between(scales, growth - error, growth + error, color=color, alpha=0.2, lw=0)
 
 
 def split(
@@ -240,53 +194,6 @@ def over_centers(spectra: Spectra, values: Floats) -> tuple[Floats, Floats, Floa
     unit = values.max() or 1.0  # squares of SSVs overflow long before SSVs do
     spread = unit * np.sqrt(np.einsum("cs,csi->si", weights, ((values - mean) / unit) ** 2))
     return spectra.radii[order], mean[order], spread[order]
-
-
-def shift_in(spectra: Spectra, result: Estimate | None) -> float:
-    """What the estimate's noise adds to a squared radius of its own spectra, or of the data's."""
-    if result is None:
-        return 0.0
-    return (
-        result.noise_shift
-        if spectra is result.spectra
-        else shift_in_data(result, spectra.centers.shape[1])
-    )
-
-
-def shift_in_data(result: Estimate, D: int) -> float:
-    """What the estimate's noise adds to a squared distance between rows of D columns."""
-    return noise_shift(result.sigma or 0.0, min(D, result.n_directions or D))
-
-
-def _label_scales(ax: Axes, spectra: Spectra, result: Estimate | None) -> bool:
-    """Say which radius the axis is. Return whether the measured ones got an axis at the top."""
-    ax.set_xlabel(style.SCALE_LABEL if result is None else style.CLEAN_SCALE_LABEL)
-    shift = shift_in(spectra, result)
-    if result is None or spectra is result.spectra or not shift:
-        return False
-    measured_axis(ax, shift)
-    return True
-
-
-def measured_axis(ax: Axes, shift: float) -> None:
-    """Over an axis of scales whose limits are set, add one of the radii with the noise in them."""
-    top = ax.secondary_xaxis(
-        "top",
-        functions=(
-            lambda scale: np.sign(scale) * with_noise(scale, shift),
-            lambda radius: np.sign(radius) * without_noise(radius, shift),
-        ),
-    )
-    low, high = ax.get_xlim()
-    # Noise squeezes the radii of small balls together, so round those at evenly spread places.
-    spread = np.geomspace if ax.get_xscale() == "log" else np.linspace
-    radii = with_noise(spread(max(low, 0), high, 2 * N_TOP_TICKS + 1)[1::2], shift)
-    digits = 2 if (np.diff(radii) > 0.1 * radii[1:]).all() else 3
-    ticks = np.unique([float(f"{radius:.{digits}g}") for radius in radii])
-    top.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
-    top.set_xticks([], minor=True)
-    top.set_xlabel(style.SCALE_LABEL, fontsize="small")
-    top.tick_params(labelsize="small")
 
 
 def _draw_curves(

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.colors import to_rgba
+from matplotlib.colors import to_rgb, to_rgba
 from matplotlib.figure import Figure
 
 from msvd._utils.text import span
@@ -45,10 +44,8 @@ def ink(ax: Axes) -> str:
     """`INK`, or its light counterpart on dark Axes such as those of the style "dark_background"."""
     *ground, opacity = to_rgba(ax.get_facecolor())
     # Through transparent Axes the page shows, and the user has matched the labels' colour to it.
-    dark = (
-        np.mean(ground) < 0.5 if opacity else np.mean(to_rgba(ax.xaxis.label.get_color())[:3]) > 0.5
-    )
-    return LIGHT_INK if dark else INK
+    brightness = np.mean(ground) if opacity else 1 - np.mean(to_rgb(ax.xaxis.label.get_color()))
+    return LIGHT_INK if brightness < 0.5 else INK
 
 
 def legend(ax: Axes, **options: Any) -> None:
@@ -65,17 +62,12 @@ def shade_scales(ax: Axes, low: float, high: float, label: str | None = None) ->
 def log_scales(ax: Axes, radii: Any) -> None:
     """Make the scale axis logarithmic, with plain numbers however little it spans."""
     ax.set_xscale("log")
-    log_ticks(ax.xaxis, radii)
-
-
-def log_ticks(axis: Axis, radii: Any) -> None:
-    """Put plain numbers on a logarithmic axis that spans these radii."""
     decades = np.log10(np.max(radii) / np.min(radii))
     steps = (1,) if decades > 2.5 else (1, 2, 5)
     even = ticker.MaxNLocator(8, steps=(1, 2, 5, 10))
     locator = ticker.LogLocator(subs=steps) if decades > 0.8 else even
-    axis.set(major_locator=locator, minor_locator=ticker.NullLocator())
-    axis.set_major_formatter("{x:g}")
+    ax.xaxis.set(major_locator=locator, minor_locator=ticker.NullLocator())
+    ax.xaxis.set_major_formatter("{x:g}")
 
 
 def name_coordinates(ax: Axes, names: Sequence[str]) -> None:

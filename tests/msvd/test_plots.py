@@ -1,10 +1,12 @@
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 from matplotlib import pyplot
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 import msvd
@@ -196,6 +198,18 @@ def test_a_dimension_keeps_its_colour_and_doubt_darkens_it():
     dots, crosses = alone.collections
     assert (crosses.get_facecolor()[0, :3] < 0.7 * dots.get_facecolor()[0, :3]).all()
     assert crosses.get_sizes()[0] > 2 * dots.get_sizes()[0]
+
+
+def test_every_mark_stands_out_from_a_dark_ground(spectra, result):
+    check = msvd.compare(spectra, lambda r: r**2, k=2, sigma=0.05)
+    draws = [spectra.plot, result.plot, result.profile.plot, check.plot]
+    draws += [partial(pointwise(200).plot, by=by) for by in ("piece", "index")]
+    draws += [partial(plots.plot_study, {"a": result})]
+    with pyplot.style.context("dark_background"):
+        for draw in draws:
+            ax = draw(ax=new_axes())
+            for artist in [*ax.lines, *ax.texts]:
+                assert np.mean(to_rgb(artist.get_color())) > 0.33, artist
 
 
 def test_constant_columns_are_not_called_noise():

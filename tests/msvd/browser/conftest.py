@@ -14,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"]
-PATIENCE = 180  # seconds, for a busy machine; every wait is for an event, and ends with it
+PATIENCE = 120  # seconds, for a busy machine; every wait is for an event, and ends with it
 WIDE = {"width": 1400, "height": 1000}
 FOLDERS = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
 SETTINGS = {

@@ -51,7 +51,7 @@ def test_the_card_the_words_and_the_axes_agree_on_the_papers_sphere():
     explorer = msvd.explore(points)
     good = explorer.result.good_scales
     quoted = re.search(r"good scales  (.*)", repr(explorer.result))[1]
-    assert explorer.heading == f"Dimension 9 (reliable), with good scales {quoted}."
+    assert explorer.heading.startswith(f"Dimension 9 (reliable), with good scales {quoted}. ")
     numbers = re.search(r"scale (\S+) \(radius (\S+) as.*: (\d+) points", explorer.caption)
     scale, radius, count = map(float, numbers.groups())
     assert good[0] - 0.005 <= scale <= good[1] + 0.005
