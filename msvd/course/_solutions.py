@@ -7,7 +7,9 @@ and the command that refreshes the notebooks run it instead, after the notebook'
 import re
 from typing import Any
 
-BLOCKS = re.compile(r"```python\n(?P<code>.*?)```\n(?:\n```text\n(?P<printed>.*?)```\n)?", re.S)
+BLOCKS = re.compile(
+    r"```python\n(?P<code>.*?)```\n(?:\n(?:It prints:\n\n)?```text\n(?P<printed>.*?)```\n)?", re.S
+)
 
 
 def solutions(notebook: Any) -> list[Any]:
@@ -28,7 +30,7 @@ def printed(solution: Any) -> str:
 
 def store_printed(solution: Any, text: str) -> None:
     """Show this text as the output of a solution's code."""
-    output = f"\n```text\n{text.rstrip()}\n```\n" if text else ""
+    output = f"\nIt prints:\n\n```text\n{text.rstrip()}\n```\n" if text else ""
     solution.source = BLOCKS.sub(lambda m: f"```python\n{m['code']}```\n{output}", solution.source)
 
 

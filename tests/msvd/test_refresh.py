@@ -46,7 +46,7 @@ def test_a_broken_or_oversized_notebook_fails_and_is_left_alone(tmp_path, capsys
 
 def test_a_solution_shows_what_it_prints_and_leaves_no_names(tmp_path):
     path = tmp_path / "exercises.ipynb"
-    stale = "```python\nx += 1\nprint(x)\n```\n\n```text\nstale\n```\n\nAfter."
+    stale = "```python\nx += 1\nprint(x)\n```\n\nIt prints:\n\n```text\nstale\n```\n\nAfter."
     solved = [new_markdown_cell(stale, metadata={"tags": ["solution"]}) for _ in range(2)]
     nbformat.write(new_notebook(cells=[new_code_cell("x = 41"), *solved]), path)
     assert main([str(path)]) == 0

@@ -1,4 +1,4 @@
-"""The explorers and the notebook for one's own data, as a user meets them in JupyterLab."""
+"""The explorers, the exercises and a file of one's own, as a user meets them in JupyterLab."""
 
 import shutil
 from pathlib import Path
@@ -182,3 +182,33 @@ def test_the_notebook_for_your_own_data_runs_on_a_foreign_file(lab):
     assert [o.evalue for cell in ran for o in cell.outputs if o.output_type == "error"] == []
     assert all(cell.execution_count for cell in ran if cell.source.strip())
     assert (lab.folder / file["name"]).read_bytes() == file["buffer"]
+
+
+def test_a_hint_and_a_solution_stay_folded_until_they_are_clicked(lab):
+    notebook = nbformat.read(NOTEBOOKS / "02_curves.ipynb", as_version=4)
+    start = next(i for i, cell in enumerate(notebook.cells) if "Exercise 2.2" in cell.source)
+    question, work, solution = notebook.cells[start : start + 3]
+    work.source = "from msvd.course import check_answer\n" + work.source.replace("n=...", "n=2")
+    work.outputs, notebook.cells = [], [question, work, solution]
+    nbformat.write(notebook, lab.folder / "exercise.ipynb")
+
+    panel = lab.open("exercise.ipynb")
+    titles, insides = panel.locator("details summary"), panel.locator("details > p:first-of-type")
+    code = panel.locator("details pre").first
+
+    def expect_folded():
+        expect(titles).to_have_text(["Hint", "Solution"])
+        for hidden in (insides.first, insides.last, code):
+            expect(hidden).to_be_attached()
+            expect(hidden).to_be_hidden()
+
+    expect_folded()
+    lab.run_all()
+    expect(panel.locator(".jp-OutputArea-output")).to_contain_text("dimension: correct.")
+    expect_folded()
+
+    titles.first.click()
+    expect(insides.first.locator("mjx-container").first).to_be_visible()
+    expect(code).to_be_hidden()
+    titles.last.click()
+    expect(code).to_be_visible()
