@@ -71,7 +71,7 @@ class CloudPanel(Panel):
         colors: Any = "0.72"
         if dimensions is not None:
             colors = color_by(ax, "dimension", dimensions, self.behind)
-            style.legend(ax, loc="upper right", **LEGEND)
+            style.legend(ax, loc="best", **LEGEND)
         x, y = projection[self.behind].T
         ax.scatter(x, y, s=9, c=colors, linewidths=0)
         style.name_coordinates(ax, ["principal axis 1", "principal axis 2"])
