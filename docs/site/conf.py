@@ -21,7 +21,7 @@ extensions = [
     "sphinx_copybutton",
     "myst_nb",
     "numpydoc",
-    "site_front_page",
+    "site_pages",
     "site_reference",
 ]
 
@@ -32,7 +32,7 @@ include_patterns = [
     "docs/*.md",
     "docs/reference/*.rst",
     "notebooks/README.md",
-    "notebooks/*.ipynb",
+    "notebooks/[0-9]*.ipynb",
 ]
 exclude_patterns = [".*", "build"]
 
