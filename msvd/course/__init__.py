@@ -12,7 +12,7 @@ from msvd.course._experiments import (
     plot_success,
     state_bounds,
 )
-from msvd.course._own_file import plot_pca_loss, read_table
+from msvd.course._own_file import describe_columns, plot_pca_loss, read_table
 from msvd.course._published import plot_leading_gaps, plot_trial, published_trial
 from msvd.course._rules import (
     plot_answers,
@@ -27,6 +27,7 @@ from msvd.course._two_nn import two_nn
 __all__ = [
     "Weighed",
     "check_answer",
+    "describe_columns",
     "gentle_radius",
     "panels",
     "plot_answers",

@@ -10,7 +10,15 @@ import numpy as np
 from msvd._input.advice import refusal
 from msvd._input.files import arrays, tables
 from msvd._input.files.formats import refuse_foreign, suffix_of, text_lines
-from msvd._input.files.options import Column, Hints, Table, handle, kept_columns, query_markers
+from msvd._input.files.options import (
+    Column,
+    Hints,
+    Table,
+    handle,
+    kept_columns,
+    listed,
+    query_markers,
+)
 from msvd._utils.checks import check_flag
 from msvd._utils.text import listing
 from msvd._utils.types import Points
@@ -81,7 +89,7 @@ def load(
     """
     check_flag(transpose, "transpose")
     hints = Hints(header, index, delimiter, decimal, skip_rows, skip_missing, encoding)
-    return read(Path(path).expanduser(), array, _listed(drop), _listed(keep), transpose, hints).X
+    return read(Path(path).expanduser(), array, listed(drop), listed(keep), transpose, hints).X
 
 
 def read(
@@ -134,9 +142,3 @@ def _read_arff(path: Path, drop: list[Column], keep: list[Column]) -> Table:
     X = np.column_stack([columns[j] for j in kept])
     query_markers(path, X, names, kept, drop, keep)
     return _full(X, [handle(names, j) for j in kept])
-
-
-def _listed(columns: Column | Iterable[Column]) -> list[Column]:
-    if isinstance(columns, Iterable) and not isinstance(columns, str):
-        return list(columns)
-    return [columns]

@@ -1,7 +1,7 @@
 """What the user says of a file: its layout, and which columns count."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -94,3 +94,10 @@ def handle(names: Sequence[str], j: int) -> Column:
     if names[j] and "," not in names[j] and names.count(names[j]) == 1:
         return names[j]
     return j - len(names) if str(j) in names else j
+
+
+def listed(columns: Column | Iterable[Column]) -> list[Column]:
+    """One column or several, as a list."""
+    if isinstance(columns, Iterable) and not isinstance(columns, str):
+        return list(columns)
+    return [columns]
