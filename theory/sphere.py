@@ -84,7 +84,7 @@ def sphere_exact(*, k: Value = symbols.k, R: Value = symbols.R) -> Derivation:
             "Leave k symbolic, or use sphere_ssv for numbers."
         )
     theta, rim = sp.symbols("theta theta_0", positive=True, cls=Local)
-    sin, cos = sp.sin(theta), sp.cos(theta)
+    sin = sp.sin(theta)
 
     def integral(quantity: sp.Expr) -> sp.Expr:
         standing = sp.Integral(sp.powsimp(quantity * sin ** (k - 1)), (theta, 0, rim))
@@ -92,7 +92,7 @@ def sphere_exact(*, k: Value = symbols.k, R: Value = symbols.R) -> Derivation:
 
     volume = integral(1)
     spread = integral(sin**2) / volume
-    height = sp.integrate(cos * sin ** (symbols.k - 1), theta).xreplace({theta: rim, symbols.k: k})
+    height = _height_integral(theta).xreplace({theta: rim, symbols.k: k})
     height = sp.powsimp(height) / volume
     angle = 2 * sp.asin(r / (2 * R))
     in_angle = [R**2 * spread * direction_moment((2,), k), R**2 * (1 - spread - height**2)]
@@ -116,6 +116,12 @@ def sphere_exact(*, k: Value = symbols.k, R: Value = symbols.R) -> Derivation:
     return derive(
         working, [step(*_TANGENT_STEP, tangent), step(*_CURVATURE_STEP, curvature)], (k, 1)
     )
+
+
+@cache
+def _height_integral(theta: sp.Symbol) -> sp.Expr:
+    """The slices' height times their volume, integrated once for all k, since that is slow."""
+    return sp.integrate(sp.cos(theta) * sp.sin(theta) ** (symbols.k - 1), theta)
 
 
 @cache
