@@ -8,7 +8,7 @@ import re
 from typing import Any
 
 BLOCKS = re.compile(
-    r"```python\n(?P<code>.*?)```\n(?:\n(?:It prints:\n\n)?```text\n(?P<printed>.*?)```\n)?", re.S
+    r"```python\n(?P<code>.*?)```\n(?:\nIt prints:\n\n```text\n(?P<printed>.*?)```\n)?", re.S
 )
 
 

@@ -21,9 +21,6 @@ def role(cell):
     return next((tag for tag in cell.metadata.get("tags", []) if tag in ROLES), None)
 
 
-NOTEBOOKS = {name: book for name, book in NOTEBOOKS.items() if any(map(role, book.cells))}
-
-
 def folded(title):
     return rf"<details>\n<summary>{title}</summary>\n\n.+\n\n</details>"
 
