@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from msvd._compare.tolerance import SSV_PRECISION
 from msvd._utils.types import Floats, Ints
 
 RADIUS_NAMES = ("r", "radii")
@@ -34,7 +35,8 @@ class Formula:
 
         The tangent entries are those of order r^2. If they are fewer than k, the first is repeated.
         """
-        (values,), listed = self._read(np.array([radius]))
+        table, listed = self._read(np.array([radius]))
+        (values,) = without_rounding(table)
         if listed and len(np.unique(values)) > MAX_TABLE_LEVELS:
             raise ValueError(
                 "This table of many distinct SSVs may be for a population or for a finite sample. "
@@ -77,6 +79,16 @@ class Formula:
             )
         columns = [entry if np.ndim(entry) else np.full(len(radii), entry) for entry in entries]
         return np.column_stack(columns).astype(float), False
+
+
+def without_rounding(table: Floats) -> Floats:
+    """Set to 0 each entry that is lost in the rounding of the largest at every scale.
+
+    >>> without_rounding(np.array([[1, 1e-14, 1e-34], [4, 1e-10, 1e-33]])).tolist()
+    [[1.0, 1e-14, 0.0], [4.0, 1e-10, 0.0]]
+    """
+    size = abs(np.asarray(table))
+    return table * ~(size < SSV_PRECISION * size.max(axis=1, keepdims=True)).all(axis=0)
 
 
 def as_formula(formula: Any, given: dict[str, Any], radii: Floats) -> Formula:

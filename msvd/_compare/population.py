@@ -3,6 +3,7 @@
 import numpy as np
 
 from msvd._compare.result import Comparison, without_scales
+from msvd._compare.tails import height_variances
 from msvd._compare.tolerance import (
     MAX_PAIRED_CENTERS,
     SSV_PRECISION,
@@ -64,6 +65,7 @@ def against_population(
     groups = sorted(_equal_columns(predicted), key=lambda group: start[group[0]])
     first = [group[0] for group in groups]
 
+    heights = height_variances(formula, radii[used], k, sigma**2)[:, entries]
     chance = trial.false_alarm / (len(used) * len(groups))
     apart = center_distances(spectra, shift * noisy_centers)
     measured, sampling = np.zeros((2, len(used), len(groups)))
@@ -76,7 +78,7 @@ def against_population(
         few = full[full < MAX_PAIRED_CENTERS]
         pairs = apart[np.ix_(few, few)]
         share = shared_share(pairs, radii[j], k, ssv[: len(few), 0]) if len(few) else 1.0
-        balls = ssv, m, predicted[row], groups, k, share, chance
+        balls = ssv, m, predicted[row], heights[row], groups, k, share, chance
         # Curves that cross trade places in the spectrum, but only if the data bear the crossing
         # out. A series that has broken down must not give its label to another SSV.
         by_size = np.argsort(np.argsort(-predicted[row], kind="stable"))
@@ -133,6 +135,7 @@ def _measure(
     ssv: Floats,
     m: Ints,
     predicted: Floats,
+    heights: Floats,
     groups: list[Ints],
     k: int,
     share: float,
@@ -140,14 +143,15 @@ def _measure(
 ) -> tuple[Floats, Floats]:
     """Each group's mean over the balls of one scale, and the sampling part of its tolerance.
 
-    `places` says where in a measured spectrum each predicted SSV is to be found.
+    `places` says where in a measured spectrum each predicted SSV is to be found, and `heights`
+    is from `height_variances`.
     """
     count = 1 / np.mean(1 / m)
     per_ball = np.column_stack([ssv[:, places[group]].mean(axis=1) for group in groups])
     truth = np.r_[np.maximum(predicted, 0), ssv[:, len(predicted) :].mean(axis=0)]
     rounding = SSV_PRECISION * ssv[:, 0].mean() + TINY
     size = truth[[group[0] for group in groups]] + rounding
-    variance = np.array([_variance(truth[:k] + rounding, group) for group in groups]) / count
+    variance = np.array([_variance(truth[:k] + rounding, heights, g) for g in groups]) / count
     # The balls may differ by more than the law allows, if the shape does or if they were thinned.
     seen = (per_ball / (per_ball.mean(axis=0) + rounding)).var(axis=0)
     error = np.sqrt(share * np.maximum(variance, seen))
@@ -155,11 +159,13 @@ def _measure(
     return per_ball.mean(axis=0), size * upper_deviation(error, chance) + bias + rounding
 
 
-def _variance(tangent: Floats, group: Ints) -> float:
+def _variance(tangent: Floats, heights: Floats, group: Ints) -> float:
     """m times the relative variance of a group's mean, given the predicted tangent SSVs."""
     k = len(tangent)
-    if group[0] >= k or tangent.min() >= MIN_INTERIOR_RATIO * tangent.max():
-        return relative_variance(k, len(group), tangent=group[0] < k)
+    if group[0] >= k:
+        return max(relative_variance(k, len(group), tangent=False), heights[group[0]])
+    if tangent.min() >= MIN_INTERIOR_RATIO * tangent.max():
+        return relative_variance(k, len(group), tangent=True)
     # The points do not fill a ball. At worst a direction is spanned by a few of them alone, and
     # their share is then about its SSV over the largest.
     return (relative_variance(k, 1, tangent=True) + 1) * tangent.max() / tangent[group[0]]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from msvd._compare.tolerance import SSV_PRECISION
 from msvd._utils.display import Summary
 from msvd._utils.precision import TINY
 from msvd._utils.text import counted, span
@@ -208,10 +209,14 @@ class Comparison:
         The other half is left for the luck of the next sample. More points shrink only the
         sampling part, so they help only at a scale where the rest leaves room.
         """
+        size = self._yardstick()[:, group]
         parts = (self.sampling, self.truncation, self.noise)
-        sampling, truncation, noise = (x[:, group] / self._yardstick()[:, group] for x in parts)
-        room = self.margin / 2 - truncation - noise
+        sampling, truncation, noise = (x[:, group] / size for x in parts)
+        rounding = SSV_PRECISION * self.measured.max(axis=1) / size
+        room = self.margin / 2 - truncation - noise - rounding
         best = room.argmax()
+        if room[best] <= 0 and rounding[best] > max(truncation[best], noise[best]):
+            return "The least SSV is nearly lost in the rounding of the largest. Use larger radii."
         if room[best] <= 0 and truncation[best] > noise[best]:
             return "The allowance for truncation is too wide: give more terms, or smaller radii."
         if room[best] <= 0:
@@ -219,7 +224,7 @@ class Comparison:
                 "Noise blurs the balls' edges too much. Use larger radii, or a prediction that "
                 "allows for the noise, such as theory.expected_ssv."
             )
-        factor = max(2, (sampling[room > 0] / room[room > 0]).min() ** 2)
+        factor = max(2, ((sampling - rounding)[room > 0] / room[room > 0]).min() ** 2)
         return (
             f"About {float(f'{factor:.1g}'):,.0f} times as many points would settle it, spread "
             "over more centres if there are few. Larger balls help too."

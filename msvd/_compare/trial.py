@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from msvd._compare.formulas import Formula
+from msvd._compare.formulas import Formula, without_rounding
 from msvd._utils.types import Floats, Ints
 from msvd.results import Spectra
 
@@ -30,7 +30,7 @@ class Trial(NamedTuple):
             raise ValueError(
                 "The formula is not finite at every radius. Narrow them with `scales`."
             )
-        return predicted, np.broadcast_to(allowed, predicted.shape)
+        return without_rounding(predicted), np.broadcast_to(allowed, predicted.shape)
 
     def check_width(self, count: int) -> None:
         """Refuse a formula with more SSVs than the data have coordinates."""

@@ -72,8 +72,7 @@ def sample_surface(
 ) -> Floats:
     """Points spread evenly by area on a piece of a surface that covers a ball.
 
-    They are quasi-random. Where a surface is flat to second order its heights have heavy tails,
-    and the variance of random ones would stray further than `msvd.compare` expects.
+    They are quasi-random, so their SSVs scatter less than those of random points.
 
     Parameters
     ----------
