@@ -155,7 +155,7 @@ class Estimate:
     Attributes
     ----------
     dimension : int
-        The most probable dimension near the median of `probabilities`.
+        The most probable dimension or, if none stands out, the geometric mean of `probabilities`.
     reliable : bool
         Whether `probability` is at least 0.95.
     reason : str
@@ -254,7 +254,9 @@ class Estimate:
         verdict = f"Dimension {self.dimension} ({'reliable' if self.reliable else 'in doubt'})"
         noise = "no noise floor" if self.sigma is None else f"sigma = {self.sigma:.3g}"
         facts = [
-            ("probability", percent(self.probability)),
+            ("probability", percent(self.probability))
+            if self.method == "auto"
+            else ("votes", f"{self.probability:.0%}"),
             ("interval", span(*self.interval, "d")),
             ("fractional", f"{self.fractional_dimension:.2f} +- {self.standard_error:.2f}"),
             ("good scales", span(*self.good_scales)),

@@ -9,14 +9,14 @@ from collections.abc import Callable
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from benchmarks.training import readers
-from benchmarks.training.examples import N_CLOUDS, Batch, cloud_examples
+from benchmarks.training import held_out, readers
+from benchmarks.training.examples import Batch, cloud_examples
 from benchmarks.training.point_examples import piece_examples, point_examples
 
 # In order, since each reader's examples are made with those before it. For each: its examples, the
 # number of clouds, the widths of the hidden layers, the epochs and the number of networks.
 PLANS = {
-    "cloud": (cloud_examples, N_CLOUDS, (128, 64), 12, 4),
+    "cloud": (cloud_examples, 90_000, (128, 64), 14, 4),
     "point": (point_examples, 800, (48, 24), 12, 2),
     "piece": (piece_examples, 1600, (24, 12), 8, 3),
 }
@@ -36,11 +36,16 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.training", description=__doc__)
     parser.add_argument("--readers", nargs="+", choices=PLANS, default=list(PLANS))
     parser.add_argument("--jobs", type=int, default=2, help="default: 2")
+    parser.add_argument(
+        "--hold-out", action="store_true", help="also test on families left out of training"
+    )
     options = parser.parse_args()
     for name in [name for name in PLANS if name in options.readers]:
         make, n_clouds, *plan = PLANS[name]
         names, examples = simulate(make, range(n_clouds), options.jobs)
         readers.save(readers.train(names, examples, *plan, n_jobs=options.jobs), name)
+        if options.hold_out and name == "cloud":
+            print(held_out.report((names, examples), plan[0], options.jobs))
 
 
 if __name__ == "__main__":

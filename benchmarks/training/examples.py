@@ -12,20 +12,13 @@ from msvd._prepare.views import extend, find_views
 from msvd._utils.parallel import one_thread
 from msvd._utils.types import Floats, Ints
 from msvd.datasets._simulator.compose import simulate, simulate_mixture
-from msvd.datasets._simulator.shape import between
+from msvd.datasets._simulator.shape import between, pick
 
 STREAM = 2011  # joins each seed, so that no plain seed of `random_manifold` is trained on
-# Most clouds are of a random family. Then come more of those that take the most learning.
-BLOCKS = [
-    (None, 72_000),
-    ("strokes", 2600),
-    ("electrodes", 1200),
-    ("dependent", 1400),
-    ("torus", 800),
-]
-N_CLOUDS = sum(count for _, count in BLOCKS)
 MIXTURES = 0.05  # the share of clouds with pieces of different dimension
-GIVEN_SIGMA = 0.06  # the share of clouds whose noise the rule is told, where it is white or absent
+GIVEN_SIGMA = 0.13  # the share of clouds whose noise the rule is told, where it is white or absent
+UNDERSTATED = 0.3  # the share of those for which the size told is far too small
+BELIEVED = 0.75  # the share of those in which the user is right, and the rest is no noise
 # A row that stands out in one of these columns is a serious rival, and is always kept.
 RIVALS = [
     "gap at k, best scale",
@@ -59,24 +52,33 @@ Batch = tuple[list[str], list[Example]]  # the names of the columns, and one clo
 def cloud_examples(seed: int) -> Batch:
     """A quick and a thorough look at one cloud."""
     rng = np.random.default_rng([STREAM, seed])
-    family = BLOCKS[np.searchsorted(np.cumsum([n for _, n in BLOCKS]), seed, side="right")][0]
     with one_thread():
-        mixed = rng.random() < MIXTURES and family is None
-        cloud = simulate_mixture(rng) if mixed else simulate(rng, family=family)
+        cloud = simulate_mixture(rng) if rng.random() < MIXTURES else simulate(rng)
         rows = np.sort(np.unique(cloud.X @ rng.random(cloud.X.shape[1]), return_index=True)[1])
         sample = draw_sample(cloud.X, rows, rng)
-        given = cloud.sigma is not None and rng.random() < GIVEN_SIGMA
-        views = find_views(sample, cloud.sigma * between(rng, 0.92, 1.15) if given else None)
+        sigma, thickened = _told(rng, cloud.sigma)
+        views = find_views(sample, sigma)
         views = [extend(view, sample, n_jobs=1, progress=False) for view in views]
         k = candidates(views)
-        truth = shares(cloud.k[sample.rows], len(k))
+        truth = shares(k[-1:] if thickened else cloud.k[sample.rows], len(k))
         # A low effort is drawn more often, since it is cheaper and leaves more to learn.
-        efforts = QUICK, min(between(rng, 2, THOROUGH), between(rng, 3, 2 * THOROUGH))
-        tables = [[table(measure(v, effort), views, k) for v in views] for effort in efforts]
+        effort = min(between(rng, 2, THOROUGH), between(rng, 3, 2 * THOROUGH))
+        quick = [measure(view, QUICK) for view in views]
+        thorough = [measure(each.view, effort, each) for each in quick]
+        tables = [[table(each, views, k) for each in look] for look in (quick, thorough)]
     names = tables[0][0][0]
     if truth.sum() < 0.99:  # too few points, or too coarse a rounding, for k to be a candidate
         return names, []
     return names, [_thinned(rng, each, k, truth, cloud.recipe) for each in tables]
+
+
+def _told(rng: Generator, sigma: float | None) -> tuple[float | None, bool]:
+    """The noise that the user gives, and whether what was added thereby counts as dimensions."""
+    if sigma is None or rng.random() > GIVEN_SIGMA:
+        return None, False
+    if sigma and rng.random() < UNDERSTATED:
+        return sigma * pick(rng, {0.0: 1, between(rng, 0.01, 0.4): 1}), rng.random() < BELIEVED
+    return sigma * between(rng, 0.92, 1.15), False
 
 
 def shares(dimensions: Floats, most: int) -> Floats:

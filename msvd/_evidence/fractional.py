@@ -11,7 +11,7 @@ from msvd._utils.types import Floats
 
 RANK_RATIO = 8  # growth is read between a neighbour and the one with this many times its rank
 MIN_CLEARANCE = 2.0  # the inner radius over the length of the noise, where the sample allows it
-MIN_POINTS = 8 * NEAREST  # that are left when the cloud is thinned to reach a coarser scale
+MIN_THINNED_POINTS = 8 * NEAREST  # left when the cloud is thinned to reach a coarser scale
 MAX_THINNED = 4  # in a higher dimension thinning gains little radius, and only loses points
 N_CENTERS, N_ROWS = 400, 12_000  # where a tree makes that many searches cheap
 
@@ -32,9 +32,9 @@ def fractional_dimension(
         np.interp(ends, np.maximum.accumulate(scales.radii), np.log(scales.counts))
     )
     among = min(int(view.n * scales.counts[0] / inner), view.n)
-    if k > MAX_THINNED and (among < MIN_POINTS or not finest):
+    if k > MAX_THINNED and (among < MIN_THINNED_POINTS or not finest):
         among = view.n
-    among = max(among, min(MIN_POINTS, view.n))
+    among = max(among, min(MIN_THINNED_POINTS, view.n))
     n_centers = len(distance)
     if view.points.shape[1] <= MAX_TREE_COLUMNS and n_centers < min(N_CENTERS, view.n):
         n_centers = N_CENTERS

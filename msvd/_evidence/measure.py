@@ -1,6 +1,7 @@
 """Everything that is measured on one view of a cloud."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -42,8 +43,11 @@ class Evidence:
         return self.volumes["volume to neighbour 12"]
 
 
-def measure(view: View, effort: float) -> Evidence:
-    """Climb the ladder of balls, and study the cloud as a whole."""
+def measure(view: View, effort: float, earlier: Evidence | None = None) -> Evidence:
+    """Climb the ladder of balls, and study the cloud as a whole.
+
+    What does not depend on the effort is taken from an `earlier` look at the same view.
+    """
     n_rows, n_directions = KEPT_SCORES
     K, ladder = view.rank, climb(view.points, view.rank, effort)
     volumes = fine_volumes(ladder)
@@ -53,18 +57,22 @@ def measure(view: View, effort: float) -> Evidence:
         if span := testable_span(len(scores), K, volumes["volume to neighbour 12"]):
             equations = fit_equations(scores[: rows_for(span), :span])
         filled, dependence = against_gaussian(scores)
-    head = view.points[:n_rows]
-    lengths = squared_lengths(head) - head @ (2 * np.ones(head.shape[0]) @ head / head.shape[0])
     return Evidence(
         view,
         ladder,
         pool(ladder.rungs, K, view.noise),
         volumes,
         regularity(view.points, ladder),
-        roundness(scores),
-        float(lengths.var() / (2 * view.variances @ view.variances)),
+        earlier.roundness if earlier else roundness(scores),
+        earlier.shell if earlier else _shell(view.points[:n_rows], view.variances),
         equations,
         filled,
         dependence,
         moments(scores if effort > QUICK else scores[:, :0]),
     )
+
+
+def _shell(points: Any, variances: Floats) -> float:
+    mean = np.ones(points.shape[0]) @ points / points.shape[0]
+    lengths = squared_lengths(points) - points @ (2 * mean)
+    return float(lengths.var() / (2 * variances @ variances))

@@ -18,7 +18,7 @@ SCALE_NAMES = (*(f"{m:g}(k+1) points" for m in MULTIPLES), "n/12 points", "n poi
 BLEND = 0.4  # the width, in ln(count), over which neighbouring rungs are averaged
 SHARPNESS = 5.0  # with which the best scale prefers the rung that has the highest step
 MAX_CANDIDATE = 2048
-MAX_POINTS, MAX_WIDTH = 100_000, 1000  # beyond these, more tells the reader nothing new
+AMPLE_POINTS, AMPLE_WIDTH = 100_000, 1000  # beyond these, more tells the reader nothing new
 
 Columns = Iterator[tuple[str, Any]]
 
@@ -163,11 +163,11 @@ def _of_candidate(evidence: Evidence, k: Ints) -> Columns:
 def _of_view(evidence: Evidence, views: list[View]) -> Columns:
     view, equations = evidence.view, evidence.equations
     n, K = view.components.n, view.rank
-    yield "ln n", np.log(min(view.n, MAX_POINTS))
+    yield "ln n", np.log(min(view.n, AMPLE_POINTS))
     yield "ln effort", np.log(evidence.ladder.effort)
     yield "thorough", evidence.ladder.effort > QUICK
-    yield "ln rank", np.log(min(K, MAX_WIDTH))
-    yield "width over n", np.log(min(view.width, MAX_WIDTH) / n)
+    yield "ln rank", np.log(min(K, AMPLE_WIDTH))
+    yield "width over n", np.log(min(view.width, AMPLE_WIDTH) / n)
     yield "points span all that they can", n - 1 == K
     yield "columns obey a linear equation", views[0].components.has_null_space
     yield "bolder of two views", view is not views[0]
@@ -178,7 +178,7 @@ def _of_view(evidence: Evidence, views: list[View]) -> Columns:
     yield "noise in the finest balls", np.log1p(view.noise_shift / evidence.scales.radii[0] ** 2)
     for name, floor in ("own", view.floor), ("bolder", views[-1].floor):
         yield f"{name} floor: present", floor.variance > 0
-        yield f"{name} floor: directions", np.log1p(min(floor.spare, MAX_WIDTH))
+        yield f"{name} floor: directions", np.log1p(min(floor.spare, AMPLE_WIDTH))
         yield f"{name} floor: drop", np.arcsinh(np.log(floor.drop))
         yield f"{name} floor: excess", squash(np.log(floor.excess))
         yield f"{name} floor: spread", squash(np.log(floor.spread + 0.01))

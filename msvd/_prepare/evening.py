@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from msvd._prepare.noise import EDGE_PROBABILITY, EDGE_SLACK, MIN_BULK
+from msvd._prepare.noise import EDGE_PROBABILITY, EDGE_SLACK, MIN_BULK, find_floors
 from msvd._prepare.sample import Frame, Sample
 from msvd._utils.neighbors import neighbors, squared_lengths
 from msvd._utils.noise import peel
@@ -104,6 +104,8 @@ def column_noise(components: Components, *, promising: bool = False) -> Floats |
         trial = principal_components(components.sample[:, columns] * (1 / noise[columns]))
         _, edge = peel(trial.variances, n, trial.width, EDGE_PROBABILITY)
         if np.argmax(trial.variances <= np.sqrt(EDGE_SLACK) * edge) > len(edge) / 4:
+            return None
+        if not any(find_floors(trial)):
             return None
     return noise
 

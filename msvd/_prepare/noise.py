@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from msvd._utils.blocks import dense
-from msvd._utils.neighbors import neighbors, squared_lengths
+from msvd._utils.neighbors import nearest_others, squared_lengths
 from msvd._utils.noise import peel
 from msvd._utils.pca import Components
 from msvd._utils.precision import TINY
@@ -23,7 +23,7 @@ MAX_ECHO = 0.12  # the correlation between neighbours' remainders above which th
 MAX_SIZE_ECHO = 0.3  # the same for the lengths of those remainders
 GAUSSIAN_SPREAD = (0.7, 2.0)  # Var |x|^2 as a share of a Gaussian's; a cube has 0.4, a sphere 0
 MAX_TRIES = 3  # possible floors that are tested
-N_ROWS, N_PROBES = 600, 128  # the tests pair this many points with the nearest of this many
+N_ROWS, N_PROBES = 600, 200  # the tests pair this many points with the nearest of this many
 
 
 @dataclass(frozen=True)
@@ -125,11 +125,10 @@ def _tested(components: Components, rank: int, variance: float, edge: float) -> 
     n, (head, tail) = components.n, np.split(components.variances, [rank])
     signal = components.scores(rank, N_ROWS)
     if components.wide:
-        rest = components.scores(len(components.variances), N_ROWS)[:, rank:]
+        whole = components.scores(len(components.variances), N_ROWS)
     else:
-        rest = dense(components.sample[:N_ROWS]) - components.mean
-        rest -= signal @ components.axes(rank).T
-    lengths = np.maximum(squared_lengths(rest), TINY)
+        whole = dense(components.sample[:N_ROWS]) - components.mean
+    lengths = np.maximum(squared_lengths(whole) - squared_lengths(signal), TINY)
 
     # The kept axes were fitted to these rows, and take more from a row of high leverage.
     leverage = np.minimum(signal**2 @ (1 / head) / n, 0.9)
@@ -137,13 +136,14 @@ def _tested(components: Components, rank: int, variance: float, edge: float) -> 
     gaussian = 2 * max(tail @ tail - total**2 / (n - 1 - rank), total**2 / spare)
     spread = np.var(lengths / (1 - leverage)) * (1 - rank / n) ** 2 / gaussian
 
-    here, there = neighbors(signal, np.arange(min(N_PROBES, n)), 2)[0].T
-    cosine = np.einsum("ij,ij->i", rest[here], rest[there]) / np.sqrt(lengths[here])
-    cosine /= np.sqrt(lengths[there])
+    there = nearest_others(signal, min(N_PROBES, n))
+    here = slice(len(there))
+    products = np.vecdot(whole[here], whole[there]) - np.vecdot(signal[here], signal[there])
+    cosine = np.clip(products / np.sqrt(lengths[here]) / np.sqrt(lengths[there]), -1, 1)
     sizes = np.log(lengths / (1 - leverage))
     sizes -= sizes.mean()
     size_echo = np.mean(sizes[here] * sizes[there]) / max(sizes.var(), TINY)
-    chance = 2 / np.sqrt(len(here))  # two standard errors of a correlation
+    chance = 2 / np.sqrt(len(there))  # two standard errors of a correlation
     echo = cosine.mean() - chance * np.sqrt(tail @ tail) / total
     figures = head[-1] / tail[0], tail[0] / edge, spread, echo, size_echo - chance
     drop, excess, spread, echo, size_echo = map(float, figures)

@@ -1,7 +1,7 @@
 """Draw a working sample, without the far outliers that would mislead a rule."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -64,6 +64,12 @@ class Sample:
     rows: Ints
     far: Ints
     rest: Ints
+
+    def reshuffled(self, rng: np.random.Generator) -> "Sample":
+        """The same rows in another order, so that others become the centres."""
+        order = rng.permutation(len(self.rows))
+        rest = rng.permutation(self.rest)
+        return replace(self, points=self.points[order], rows=self.rows[order], rest=rest)
 
 
 def draw_sample(X: Points, rows: Ints, rng: np.random.Generator) -> Sample:

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from msvd._utils.types import Floats, Ints
 
-MIN_SHARE = 0.95  # of the variance is in the dominant columns
+MIN_DOMINANT_SHARE = 0.95  # of the variance is in the dominant columns
 MAX_COLUMNS = 5  # that can be dominant; and they are at most half of those that vary
 MIN_RATIO = 100  # between the variances of the least dominant column and of a typical other one
 MAX_NOISE_RATIO = 3  # between the variances of columns that hold only white noise
@@ -25,7 +25,9 @@ def dominant_columns(points: Any, *, has_floor: bool) -> Ints:
         return none
     variances = points[:N_ROWS].var(axis=0)
     order = np.argsort(-variances)[: np.count_nonzero(variances)]
-    count = 1 + int(np.searchsorted(np.cumsum(variances[order]), MIN_SHARE * variances.sum()))
+    count = 1 + int(
+        np.searchsorted(np.cumsum(variances[order]), MIN_DOMINANT_SHARE * variances.sum())
+    )
     if count > min(MAX_COLUMNS, len(order) / 2):
         return none
     rest = variances[order[count:]]

@@ -8,7 +8,8 @@ import numpy as np
 from msvd._utils.types import Floats, Ints
 
 CONFIDENCE = 0.95
-NEAR = 0.15  # the answer lies within this share of the median, or within 1
+# A dimension stands out if it has over half, or this much within this factor of the geometric mean.
+MIN_PEAK, MAX_PEAK_RATIO = 0.3, 1.3
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ def believe(probabilities: Floats, max_dimension: int | None = None) -> Belief:
     >>> belief.dimension, belief.reliable, belief.interval
     (2, False, (2, 3))
     """
-    free = int(most_likely(probabilities))
+    free = int(best_guess(probabilities, np.arange(len(probabilities))))
     k = free if max_dimension is None else min(free, max_dimension)
     ends = np.append(0, np.cumsum(probabilities))
     low = np.arange(k + 1)
@@ -43,21 +44,25 @@ def believe(probabilities: Floats, max_dimension: int | None = None) -> Belief:
     return Belief(probabilities, k, probability, probability >= CONFIDENCE, interval)
 
 
-def most_likely(probabilities: Floats, k: Ints | None = None) -> Ints:
-    """Along the last axis, the most probable of the dimensions `k` that are near the median.
+def best_guess(probabilities: Floats, k: Ints) -> Ints:
+    """Along the last axis, the most probable of `k` or, if none stands out, their geometric mean.
 
-    That is simply the most probable one if it has over half. But where the probability is spread
-    over many neighbouring dimensions, a lone spike far from them all would be a poor answer.
+    Where the probability is spread thinly, its peak is an accident of the sample. The mean is
+    steadier, and has the least squared error in ln k.
 
-    >>> print(most_likely(np.array([0, 0.1, 0.2, 0.25, 0.15, 0, 0, 0, 0.3])))
-    3
+    >>> peaked, flat = [0.1, 0.6, 0.1, 0.2], [0.26, 0.24, 0.26, 0.24]
+    >>> print(best_guess(np.array([peaked, flat]), k=np.array([1, 2, 4, 8])))
+    [2 3]
     """
-    k = np.arange(probabilities.shape[-1]) if k is None else k
-    median = k[np.argmax(probabilities.cumsum(axis=-1) >= 0.5, axis=-1)][..., None]
-    return k[np.argmax(probabilities * (abs(k - median) <= np.maximum(NEAR * median, 1)), axis=-1)]
+    peak, height = k[probabilities.argmax(axis=-1)], probabilities.max(axis=-1)
+    mean = np.exp(probabilities @ np.log(np.maximum(k, 1)))
+    central = (mean < MAX_PEAK_RATIO * peak) & (peak < MAX_PEAK_RATIO * mean)
+    return np.where(height > np.where(central, MIN_PEAK, 0.5), peak, mean.round().astype(np.intp))
 
 
 def blend(parts: list[Floats], weights: Sequence[float] | None = None) -> Floats:
     """The weighted mean of probabilities, whose arrays may differ in length."""
+    if len(parts) == 1:
+        return parts[0]
     length = max(map(len, parts))
     return np.average([np.pad(p, (0, length - len(p))) for p in parts], axis=0, weights=weights)

@@ -117,7 +117,6 @@ def estimate_pointwise(
     if max_dimension is not None:
         above = result.dimension > max_dimension
         result.dimension[above], result.reliable[above] = max_dimension, False
-        result.probability[above] = np.minimum(result.probability, 1 - result.probability)[above]
     arrays = {name: value[first] for name, value in vars(result).items() if value is not None}
     result = PointwiseEstimate(**arrays, index=index, fingerprint=fingerprint(keys))
     return replace(result, labels=by_size(result.labels))
@@ -137,12 +136,10 @@ def _fill(result: PointwiseEstimate, X: Points, used: Ints, rows: Ints, options:
     Only the `used` rows are measured; the others follow the nearest of them.
     """
     if options.method == "auto":
-        landmarks, whole = survey(X, used, rows, replace(options, scales=None))
+        landmarks, whole = survey(X, used, rows, options)
         fractions = local_fractions(landmarks)
-        if options.scales is not None:
-            whole = estimate_rows(X, options, used)
         dimension, probability, scales = estimate_points(
-            landmarks, fractions, whole, partial(estimate_rows, X, options), options.scales is None
+            landmarks, fractions, whole, partial(estimate_rows, X, options), options
         )
         reliable = probability >= CONFIDENCE
     else:

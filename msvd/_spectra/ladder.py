@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from msvd._spectra.balls import ball_axes, ball_ssv
-from msvd._utils.neighbors import neighbors
+from msvd._utils.blocks import row_cost
+from msvd._utils.neighbors import neighbors, squared_lengths
 from msvd._utils.types import Floats, Ints
 
 MIN_COUNT = 5  # points: two more than a parabola needs; coils and sparse curves show only here
@@ -16,6 +17,9 @@ POINTS_PER_DIMENSION = 9  # a larger ball is thinned, since its gaps are already
 SIZE_RANGE = (48, 320)  # limits on the size to which balls are thinned
 MIN_HIGH_DIMENSION = 7  # from here on a radius grows so slowly that every other rung will do
 MAX_BEND = 12  # beyond this k, a ball that a quadratic fit can use is most of the cloud
+# Long rows are searched in single precision, which is twice as fast. A squared distance that is
+# this share of the centre's squared length then still has three digits.
+MIN_SINGLE_COLUMNS, MIN_SINGLE_RATIO = 128, 1e-3
 # The work at an effort of 1: centres, distances from them, and points on each rung.
 CENTERS, DISTANCES, POINTS_PER_RUNG = 40, 400_000, 280
 
@@ -61,7 +65,8 @@ def climb(Y: Any, K: int, effort: float) -> Ladder:
     n = Y.shape[0]
     n_centers = np.clip(DISTANCES * effort / n, CENTERS * effort**0.5, CENTERS * effort**1.5)
     centers = np.arange(min(n, int(n_centers)))
-    nearest = members, distance = neighbors(Y, centers, min(NEAREST, n))
+    searched, members, distance = _nearest(Y, centers)
+    nearest = members, distance
     rough = min(float(growth_rate(distance[:, :12]).mean() ** -1), K)
     largest = int(np.clip(POINTS_PER_DIMENSION * rough, *SIZE_RANGE))
     rungs = []
@@ -69,9 +74,9 @@ def climb(Y: Any, K: int, effort: float) -> Ladder:
         size = min(count, largest)
         used = centers[: _n_balls(n, K, count, size, effort)]
         if count > largest:
-            members, distance = neighbors(Y, used, size, among=n * size // count)
+            members, distance = neighbors(searched, used, size, among=n * size // count)
         elif count > members.shape[1]:
-            members, distance = neighbors(Y, used, min(largest, n))
+            members, distance = neighbors(searched, used, min(largest, n))
         rungs.append(cut(Y, K, members[: len(used), :size], distance[: len(used), :size], count))
     return Ladder(rungs, *nearest, effort)
 
@@ -114,6 +119,18 @@ def growth_rate(distance: Floats) -> Floats:
     logs = np.log(np.maximum(distance[..., 1:], np.finfo(float).tiny))
     inner = max(logs.shape[-1] - 1, 1)
     return np.clip(logs[..., -1] - logs[..., :inner].mean(axis=-1), 1e-3, 2)
+
+
+def _nearest(Y: Any, centers: Ints) -> tuple[Any, Ints, Floats]:
+    """The cloud in the least precision that resolves its neighbours, and the nearest of those."""
+    size = min(NEAREST, Y.shape[0])
+    if row_cost(Y) >= MIN_SINGLE_COLUMNS:
+        single = Y.astype(np.float32)
+        members, distance = neighbors(single, centers, size)
+        if np.all(distance[:, 1] ** 2 > MIN_SINGLE_RATIO * squared_lengths(Y[centers])):
+            distance[:, 0] = 0
+            return single, members, distance
+    return Y, *neighbors(Y, centers, size)
 
 
 def _n_balls(n: int, K: int, count: int, size: int, effort: float) -> int:

@@ -82,6 +82,15 @@ def closest(A: Any, B: Any) -> tuple[Ints, Floats]:
     return index, np.sqrt(np.maximum(distance + squared_lengths(A), 0))
 
 
+def nearest_others(Y: Any, count: int) -> Ints:
+    """For each of the first `count` rows of centred data, the nearest other row."""
+    index = np.empty(count, np.intp)
+    for part, key in _keys(Y[:count], Y):
+        key[np.arange(len(key)), np.arange(count)[part]] = np.inf
+        index[part] = key.argmin(axis=1)
+    return index
+
+
 def _keys(A: Any, B: Any) -> Iterator[tuple[slice, Floats]]:
     """Blocks of |b|^2 - 2 a.b, which orders the rows b as their distances from a do."""
     lengths, columns = squared_lengths(B), B.T.tocsr() if sparse.issparse(B) else B.T

@@ -12,7 +12,7 @@ from msvd._utils.types import Bools, Floats
 
 # An eigenvalue under this share of their sum is zero. It covers the rounding in a product of
 # thousands of terms, and that of data which were stored in single precision.
-MIN_SHARE = 1e-12
+MIN_EIGENVALUE_SHARE = 1e-12
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def principal_components(sample: Any) -> Components:
         products -= products.mean(axis=1, keepdims=True)
     with one_thread():  # more threads gain little here, and lose much on a busy machine
         values, vectors = np.linalg.eigh(products)
-    rank = min(int(np.count_nonzero(values > MIN_SHARE * values.sum())), n - 1)
+    rank = min(int(np.count_nonzero(values > MIN_EIGENVALUE_SHARE * values.sum())), n - 1)
     width = int(_varying(sample).sum()) if rank == n - 1 else rank
     return Components(
         sample, mean, values[::-1][:rank] / (n - 1), vectors[:, ::-1][:, :rank], width

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msvd._evidence import clusters
 from msvd._evidence.equations import MAX_DIRECTIONS
 from msvd._evidence.measure import QUICK, Evidence
+from msvd._prepare.views import View
 from msvd._rules.default.reasons import Basis
 from msvd._utils.text import counted, span
 from msvd.results import Estimate
@@ -13,13 +14,14 @@ MIN_JUMP = 0.12  # in the logarithm of the distances, as where a ball reaches an
 MIN_JUMP_SIZE = 30  # smaller balls have such jumps by chance
 MAX_TIED = 0.5  # of the points; the lines of a grid are no clusters
 MAX_LOW_DIMENSION = 3  # up to here counts show a fractal, and balls need no help from equations
-MIN_FRACTION = 0.15  # from the nearest whole number, beyond two standard errors, to be remarked on
+# A power is remarked on if it is this far from a whole number, beyond two standard errors. Edges
+# alone lower it by up to the given share.
+MIN_FRACTION, EDGE_BIAS = 0.15, 0.1
 MIN_FRACTAL_POINTS = 1000  # with fewer, curvature and edges bend the growth of counts as much
 
 
-def notes(result: Estimate, shown: Evidence, boldest: Evidence, basis: Basis) -> Iterator[str]:
-    """The notes on a result, given the evidence of the view that it shows and of the boldest."""
-    view, k = shown.view, result.dimension
+def on_preparation(view: View) -> Iterator[str]:
+    """The notes on what was done to the data."""
     if view.of_counts:
         yield (
             "The data look like counts. They were brought to one depth and their square root was "
@@ -28,6 +30,10 @@ def notes(result: Estimate, shown: Evidence, boldest: Evidence, basis: Basis) ->
     elif view.evened:
         yield "The noise differs between columns, and was evened out to find its floor."
 
+
+def on_shape(result: Estimate, shown: Evidence, boldest: Evidence, basis: Basis) -> Iterator[str]:
+    """The notes on what was seen, given the evidence of the view shown and of the boldest."""
+    view, k = shown.view, result.dimension
     count = _count_clusters(boldest)
     if count > 1:
         within = f"the dimension is {span(*result.interval, 'd')}"
@@ -38,7 +44,8 @@ def notes(result: Estimate, shown: Evidence, boldest: Evidence, basis: Basis) ->
         run = ", then ".join(str(plateau.dimension) for plateau in result.plateaus)
         yield f"From fine to coarse scales the dimension is {run}: see plateaus, or pass scales=."
     fraction = result.fractional_dimension
-    broken = abs(fraction - round(fraction)) > MIN_FRACTION + 2 * result.standard_error
+    least = max(MIN_FRACTION, EDGE_BIAS * round(fraction)) + 2 * result.standard_error
+    broken = abs(fraction - round(fraction)) > least
     plain = (
         count == len(result.plateaus) == 1
         and view.n >= MIN_FRACTAL_POINTS

@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from msvd._evidence.local import CANDIDATES, LocalTable, local_table, nearest_candidate
+from msvd._input.options import Options
 from msvd._prepare.landmarks import Landmarks
-from msvd._rules.belief import most_likely
+from msvd._rules.belief import best_guess
 from msvd._rules.default import reader
 from msvd._rules.default.pieces import find_pieces
 from msvd._rules.default.profile import MARGIN
@@ -25,7 +26,7 @@ from msvd.results import Estimate
 
 # If the whole cloud has a sure answer, and nearly all local fractional dimensions lie within these
 # factors of their median, it is one piece.
-SURE = 0.98
+MIN_WHOLE_PROBABILITY = 0.98
 EVEN_FRACTIONS, EVEN_SHARE = (0.72, 1.4), 0.995
 MIN_CHANCE = 1e-4  # a dimension that nothing gives this much is no candidate
 N_CLOSE = 8  # neighbours
@@ -46,17 +47,20 @@ def estimate_points(
     fractions: Floats,
     whole: Estimate,
     estimate: Callable[[Ints], Estimate],
-    all_scales: bool,
+    options: Options,
 ) -> tuple[Ints, Floats, Floats]:
     """The dimension, its probability and the good scales at each landmark.
 
     `estimate` gives the result for some rows of the input, and `whole` is that for all of them.
-    Unless `all_scales` count, a point's own balls do not: it takes the answer of its piece.
+    With `options.scales`, a point's own balls do not count: it takes the answer of its piece. The
+    probability of a dimension above `options.max_dimension` is given as that of the limit.
     """
+    all_scales, limit = options.scales is None, options.max_dimension or np.inf
     n, ratio = landmarks.view.n, fractions / np.median(fractions)
     even = np.mean((EVEN_FRACTIONS[0] < ratio) & (ratio < EVEN_FRACTIONS[1])) > EVEN_SHARE
-    if (even and whole.probability >= SURE) or n < 2 * landmarks.members.shape[1]:
-        everywhere = np.full(n, whole.dimension), np.full(n, whole.probability)
+    if (even and whole.probability >= MIN_WHOLE_PROBABILITY) or n < 2 * landmarks.members.shape[1]:
+        probability = whole.probabilities[int(min(whole.dimension, limit))]
+        everywhere = np.full(n, whole.dimension), np.full(n, probability)
         return *everywhere, np.tile(whole.good_scales, (n, 1))
     with one_thread():
         table = local_table(landmarks)
@@ -64,7 +68,10 @@ def estimate_points(
     probabilities = opinions.rows[..., opinions.names.index("piece")].astype(float)
     if all_scales:
         probabilities = reader.load("piece").probabilities(opinions.rows)
-    dimension = most_likely(probabilities, opinions.k)
+    dimension = best_guess(probabilities, opinions.k)
+    probability = probabilities.sum(
+        axis=1, where=opinions.k == np.minimum(dimension, limit)[:, None]
+    )
 
     point, scales = np.arange(n), opinions.scales
     shown = table.step[point, :, np.minimum(dimension, table.step.shape[2] - 1)] > STEP
@@ -72,7 +79,7 @@ def estimate_points(
     radii = landmarks.unit * without_noise(table.radii, landmarks.view.noise_shift)
     low, high = radii.min(axis=1, where=shown, initial=np.inf), (radii * shown).max(axis=1)
     scales = np.where(high[:, None] > 0, np.column_stack([low / MARGIN, high * MARGIN]), scales)
-    return dimension, probabilities[point, np.searchsorted(opinions.k, dimension)], scales
+    return dimension, probability, scales
 
 
 def gather_opinions(

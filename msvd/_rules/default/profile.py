@@ -64,7 +64,7 @@ def profile(
     soft = np.minimum(soft, k if basis == "equations" else view.rank)
     dimension = np.where(shown.any(axis=1), shown.argmax(axis=1) + 1, soft)
 
-    nearest = dimension.round().astype(int)
+    nearest = np.maximum(dimension.round(), 1).astype(int)
     flat = (abs(dimension - nearest) < WHOLE) & (abs(scales.volume / nearest - 1) < WHOLE)
     # Inside the noise every direction is filled, and a large ball shows only the cloud's outline.
     telling = (radii**2 > 4 * view.noise_shift) & (scales.counts <= view.n / 4) & ~inside

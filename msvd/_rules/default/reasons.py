@@ -6,7 +6,7 @@ import numpy as np
 
 from msvd._evidence.measure import Evidence
 from msvd._prepare.noise import MIN_CLIFF
-from msvd._rules.belief import Belief
+from msvd._rules.belief import MIN_PEAK, Belief
 from msvd._utils.text import counted
 
 Basis = Literal["step", "equations", "flat", "drop", "volume"]
@@ -18,13 +18,16 @@ MIN_EQUATION_DROP = np.log(3)  # in thinness, from the last tangent to the first
 MIN_GLOBAL_DROP = 1.5  # between eigenvalues: more than a smooth decay gives
 MIN_SPREAD = 0.75  # of a step between balls, if they lie on pieces of different dimension
 MIN_VOLUME_RATIO = 2.6  # between the centres at the 90th and 10th percentiles, for the same
-MIN_POINTS, MIN_POINTS_PER_DIMENSION = 20, 4
+FEW_POINTS, FEW_POINTS_PER_DIMENSION = 20, 4
 MIN_RIVAL = 0.5  # of the remaining probability, for one other dimension to be named
+SOFT = "No scale shows a clean gap, so this is a soft estimate from how fast balls fill"
 
 
-def find_basis(evidence: Evidence, k: int) -> tuple[Basis, str]:
-    """The plainest evidence for dimension k, and a clause that states it."""
-    view, scales, K = evidence.view, evidence.scales, evidence.view.rank
+def find_basis(evidence: Evidence, belief: Belief) -> tuple[Basis, str]:
+    """The plainest evidence for the answer, and a clause that states it."""
+    view, scales, K, k = evidence.view, evidence.scales, evidence.view.rank, belief.dimension
+    if belief.probability < MIN_PEAK:  # the answer is a mean, so any step there is an accident
+        return "volume", SOFT
     if k >= K:
         claim = f"The data fill their space{' above the noise' * bool(view.noise)}"
         if K == 1:
@@ -49,10 +52,7 @@ def find_basis(evidence: Evidence, k: int) -> tuple[Basis, str]:
         return "drop", f"The spectrum of the whole cloud drops after direction {k}"
     if tested and step.max() > FAINT_STEP and scales.step.max(axis=0).argmax() == k - 1:
         return "step", f"Balls show a faint step after direction {k}, and none higher"
-    return (
-        "volume",
-        "No scale shows a clean gap, so this is a soft estimate from how fast balls fill",
-    )
+    return "volume", SOFT
 
 
 def reason(evidence: Evidence, belief: Belief, claim: str, *, familiar: bool) -> str:
@@ -60,7 +60,7 @@ def reason(evidence: Evidence, belief: Belief, claim: str, *, familiar: bool) ->
     view, k = evidence.view, belief.dimension
     if belief.reliable:
         return f"{claim}."
-    if view.n < max(MIN_POINTS, MIN_POINTS_PER_DIMENSION * k):
+    if view.n < max(FEW_POINTS, FEW_POINTS_PER_DIMENSION * k):
         return f"There are too few points ({view.n}) to establish {counted(k, 'dimension')}."
     if _has_pieces(evidence, belief):
         return f"{claim}, but there may be pieces of different dimension: try estimate_pointwise."

@@ -7,15 +7,16 @@ import numpy as np
 from msvd._evidence.fractional import fractional_dimension
 from msvd._evidence.measure import Evidence, measure
 from msvd._input.options import Options
-from msvd._prepare.noise import MIN_BULK, MIN_CLIFF, find_floors
+from msvd._prepare.noise import MIN_BULK, MIN_CLIFF
 from msvd._prepare.sample import Sample
 from msvd._prepare.views import View, extend, find_views, project
 from msvd._rules.belief import believe, blend
 from msvd._rules.default import profile
-from msvd._rules.default.notes import notes
+from msvd._rules.default.notes import on_preparation, on_shape
 from msvd._rules.default.reasons import find_basis, reason
-from msvd._rules.default.weigh import Weighing, weigh
+from msvd._rules.default.weigh import Weighing, read, thorough_effort, weigh
 from msvd._rules.default.window import probabilities_between
+from msvd._utils.blocks import row_cost
 from msvd._utils.noise import with_noise
 from msvd._utils.parallel import one_thread
 from msvd._utils.pca import principal_components
@@ -23,27 +24,27 @@ from msvd._utils.text import counted
 from msvd._utils.types import Floats
 from msvd.results import Estimate
 
-MIN_EXCESS = 4  # the variance of a floor over the one given, for its directions to be no noise
-GIVEN_WEIGHT = 2 / 3  # that they are dimensions
-MIN_SHARE = 0.9  # of the answer's probability, for it to rest on the bolder view
+# An answer is soft if no dimension has this probability, and ln k has this standard deviation.
+MAX_SOFT_PROBABILITY, MIN_SOFT_SPREAD = 0.8, 0.1
+MAX_SOFT_ERROR = 0.015  # the relative standard error at which a soft answer is steady
+MIN_LOOKS, MAX_LOOKS = 3, 8  # that are taken for it
+LOOKED_AT_NUMBERS = 3_500_000  # in the samples of all those looks, so a large sample gets fewer
+MIN_BOLDER_SHARE = 0.9  # of the answer's probability, for it to rest on the bolder view
 MAX_PLAIN_ECHO, MAX_PLAIN_SIZE_ECHO = 0.03, 0.1  # for a remainder to be plainly independent
 
 
 def read_sample(sample: Sample, options: Options) -> Weighing:
     """The reader's verdict on each view of a sample."""
-    views = find_views(sample, options.sigma)
-    return weigh(
-        [extend(v, sample, n_jobs=options.n_jobs, progress=options.progress) for v in views]
-    )
+    return weigh(_views(sample, options))
 
 
 def describe(sample: Sample, weighing: Weighing, options: Options) -> tuple[Estimate, View]:
     """The result, in the units of the sample's frame, and the view that it shows."""
-    belief = believe(_given_the_noise(weighing))
+    belief = believe(_steadied(sample, weighing, options))
     with one_thread():
         evidence = shown_view(sample, weighing, belief.dimension)
         view, k = evidence.view, belief.dimension
-        basis, claim = find_basis(evidence, k)
+        basis, claim = find_basis(evidence, belief)
         words = reason(evidence, belief, claim, familiar=weighing.familiar)
         good = profile.good_scales(evidence, k, basis)
         by_scale, plateaus = profile.profile(evidence, k, basis, good)
@@ -76,39 +77,50 @@ def describe(sample: Sample, weighing: Weighing, options: Options) -> tuple[Esti
             plateaus=plateaus,
             n_directions=view.width,
         )
+        said = list(on_preparation(view))
         if options.scales is None:
-            result = replace(
-                result, notes=tuple(notes(result, evidence, weighing.evidence[-1], basis))
-            )
-    return result, view
+            said += on_shape(result, evidence, weighing.evidence[-1], basis)
+    return replace(result, notes=tuple(said)), view
 
 
-def _given_the_noise(weighing: Weighing) -> Floats:
-    """The probabilities, allowing for directions that look like noise but exceed the noise given.
+def _views(sample: Sample, options: Options) -> list[View]:
+    views = find_views(sample, options.sigma)
+    return [extend(v, sample, n_jobs=options.n_jobs, progress=options.progress) for v in views]
 
-    The reader takes Gaussian, independent directions for noise. If the user has ruled that out they
-    are dimensions, unless they are curvature that the tests missed.
+
+def _steadied(sample: Sample, weighing: Weighing, options: Options) -> Floats:
+    """The probabilities; where they are spread out, the mean of several looks with other centres.
+
+    After one look the seed can still move a soft answer by a tenth or more.
     """
-    view, probabilities = weighing.evidence[0].view, weighing.probabilities
-    floor = next(filter(None, find_floors(view.components)), None) if view.floor.given else None
-    if not floor or not floor.is_gaussian or floor.variance < MIN_EXCESS * view.noise:
-        return probabilities
-    moved, extra = probabilities.copy(), max(view.rank - floor.rank, 0)
-    moved[: floor.rank + 1] = 0
-    moved[extra : extra + floor.rank + 1] += probabilities[: floor.rank + 1]
-    return blend([moved, probabilities], [GIVEN_WEIGHT, 1 - GIVEN_WEIGHT])
+    looks = [weighing.probabilities]
+    affordable = LOOKED_AT_NUMBERS // (sample.points.shape[0] * row_cost(sample.points))
+    while len(looks) < min(MAX_LOOKS, affordable) and not _settled(looks):
+        views = _views(sample.reshuffled(options.rng), options)
+        looks.append(read(views, thorough_effort(views)).probabilities)
+    return blend(looks)
+
+
+def _settled(looks: list[Floats]) -> bool:
+    """Whether further looks could hardly move the answer."""
+    mean = blend(looks)[1:]
+    logs = np.log(np.arange(1, len(mean) + 1))
+    spread = np.sqrt(mean @ (logs - mean @ logs) ** 2)
+    if mean.max() >= MAX_SOFT_PROBABILITY or spread < MIN_SOFT_SPREAD:
+        return True
+    each = [look[1:] @ logs[: len(look) - 1] for look in looks]
+    return len(looks) >= MIN_LOOKS and np.var(each, ddof=1) < len(looks) * MAX_SOFT_ERROR**2
 
 
 def shown_view(sample: Sample, weighing: Weighing, k: int) -> Evidence:
     """The boldest view whose floor the answer leaves standing, or else all directions."""
-    for evidence, share in reversed(
-        list(zip(weighing.evidence, weighing.joint[:, k - 1], strict=True))
-    ):
+    joint = weighing.joint[:, min(k, weighing.joint.shape[1]) - 1]
+    for evidence, share in reversed(list(zip(weighing.evidence, joint, strict=True))):
         view = evidence.view
         if evidence is weighing.evidence[0]:
             if not view.floor.spare or view.floor.given or 2 * k < view.rank + view.width:
                 return evidence
-        elif k <= view.rank and _is_noise(view, share / weighing.joint[:, k - 1].sum()):
+        elif k <= view.rank and _is_noise(view, share / joint.sum()):
             return evidence
     # Only an evened view or one of counts lacks the components of the sample as it was given.
     changed = view.evened or view.of_counts
@@ -123,4 +135,4 @@ def _is_noise(bolder: View, share: float) -> bool:
         floor.size_echo < MAX_PLAIN_SIZE_ECHO or bolder.of_counts
     )
     broad = floor.spare > 2 * floor.rank + MIN_BULK and floor.drop >= MIN_CLIFF
-    return share > MIN_SHARE or (independent and (floor.is_gaussian or broad))
+    return share > MIN_BOLDER_SHARE or (independent and (floor.is_gaussian or broad))

@@ -1,6 +1,8 @@
 """Measure the views of a cloud, and let the reader weigh every candidate dimension."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 
@@ -13,9 +15,9 @@ from msvd._utils.blocks import row_cost
 from msvd._utils.parallel import threads_for
 from msvd._utils.types import Floats
 
-SURE = 0.97  # a quick look that gives one dimension this much is not followed by a thorough one
+MIN_QUICK_PROBABILITY = 0.97  # for one dimension; with less, a thorough look follows the quick one
 MIN_EFFORT, FULL_EFFORT_COLUMNS = 3.0, 400  # longer rows cost more, so they get fewer balls
-MIN_POINTS = 10  # the fewest that the reader has seen
+MIN_TRAINED_POINTS = 10  # the fewest that the reader has seen
 UNFAMILIAR = 0.2  # of the probability is spread widely if the evidence is unlike any simulated
 
 
@@ -45,19 +47,26 @@ class Weighing:
 
 def weigh(views: list[View]) -> Weighing:
     """Take a quick look and, unless that settles the matter, a thorough one."""
+    weighing = read(views, QUICK)
+    if weighing.probabilities.max() >= MIN_QUICK_PROBABILITY:
+        return weighing
+    return read(views, thorough_effort(views), weighing.evidence)
+
+
+def thorough_effort(views: list[View]) -> float:
+    """The effort of a thorough look at these views."""
+    share = FULL_EFFORT_COLUMNS / row_cost(views[0].points)
+    return float(np.clip(THOROUGH * share**2, MIN_EFFORT, THOROUGH))
+
+
+def read(views: list[View], effort: float, earlier: Sequence[Evidence] = ()) -> Weighing:
+    """One look at every view, which may follow an `earlier` one."""
+    k, model = candidates(views), reader.load("cloud")
     with threads_for(min(views[0].n, row_cost(views[0].points))):
-        weighing = read(views, QUICK)
-        if weighing.probabilities.max() >= SURE:
-            return weighing
-        share = FULL_EFFORT_COLUMNS / row_cost(views[0].points)
-        return read(views, float(np.clip(THOROUGH * share**2, MIN_EFFORT, THOROUGH)))
-
-
-def read(views: list[View], effort: float) -> Weighing:
-    """One look at every view."""
-    evidence, k = [measure(view, effort) for view in views], candidates(views)
-    rows = np.vstack([table(each, views, k)[1] for each in evidence])
-    model = reader.load("cloud")
-    joint = model.probabilities(rows)
-    familiar = views[0].n >= MIN_POINTS and model.novelty(rows[[joint.argmax()]])[0] <= 1
+        evidence = [measure(view, effort, before) for view, before in zip_longest(views, earlier)]
+        rows = np.vstack([table(each, views, k)[1] for each in evidence])
+        joint = model.probabilities(rows)
+        familiar = (
+            views[0].n >= MIN_TRAINED_POINTS and model.novelty(rows[[joint.argmax()]])[0] <= 1
+        )
     return Weighing(evidence, joint.reshape(len(views), -1), bool(familiar))

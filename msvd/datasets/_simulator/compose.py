@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from msvd._utils.checks import check_count
 from msvd._utils.neighbors import neighbors
+from msvd._utils.pca import principal_components
 from msvd._utils.sampling import frames, on_sphere
 from msvd._utils.types import Floats, Ints, Seed
 from msvd.datasets._simulator import latents, maps, noise, scenes
@@ -21,28 +22,29 @@ LATENTS = {
     latents.simplex: 2.5,
     latents.skewed: 5,
     latents.heavy_tails: 3,
-    latents.dependent: 3,
+    latents.dependent: 4.5,
     latents.clusters: 5.5,
+    latents.classes: 7,
     latents.sphere: 16,
     latents.funnel: 1.5,
-    latents.torus: 3.5,
-    latents.products: 4,
+    latents.torus: 4.5,
+    latents.products: 3.5,
+    latents.assorted: 7,
     latents.box_surface: 2.5,
     latents.lattice: 3,
     latents.matrices: 4,
 }
-SCENES = {
+LOW_SCENES = {
     scenes.coil: 4,
     scenes.ribbon: 1,
     scenes.tube: 1.5,
     scenes.fractal: 1.5,
     scenes.turntable: 4,
     scenes.loop: 2.5,
-    scenes.blobs: 1,
     scenes.window: 2.5,
-    scenes.objects: 3,
     scenes.sliding_profile: 1.5,
 }
+HIGH_SCENES = {scenes.objects: 3.5, scenes.blobs: 2.5, scenes.strokes: 4, scenes.electrodes: 2}
 MAPS = {
     maps.linear: 3,
     maps.graph: 3,
@@ -57,6 +59,15 @@ MAPS = {
     maps.tuning_curves: 2.5,
     maps.sheet: 1.5,
     maps.normalized: 0.7,
+    maps.gentle: 2,
+}
+# These bend so little, or add so few columns, that several may follow one another.
+MILD_MAPS = {
+    maps.gentle: 3,
+    maps.graph: 1.5,
+    maps.flow: 2,
+    maps.normalized: 1,
+    latents.stretched: 1,
 }
 NOISES = {
     noise.none: 40,
@@ -67,13 +78,15 @@ NOISES = {
     noise.heavy_tailed: 2,
     noise.bounded: 2,
     noise.colored: 5,
+    noise.graded: 2,
     noise.proportional: 2,
     noise.counts: 4,
     noise.clutter: 1,
 }
-# These are drawn only by name.
-NAMED = (scenes.strokes, scenes.electrodes)
-FAMILIES = {family.__name__: family for family in (*LATENTS, *SCENES, *NAMED)}
+FAMILIES = {family.__name__: family for family in (*LATENTS, *LOW_SCENES, *HIGH_SCENES)}
+# Their tails stand out of noise that buries the dense core.
+LONG_TAILED = ("heavy_tails", "skewed", "funnel")
+REDUCED = 0.12  # the share of wide clouds of which only the leading principal components are kept
 PLAIN = 0.06  # the share of plain shapes in white noise: they teach how much noise can be borne
 MAX_COLUMNS = 120  # of a shape that is mapped again, so that clouds stay quick to make
 MIN_POINTS = 10
@@ -97,7 +110,7 @@ def random_manifold(
 ) -> tuple[Floats, int]:
     """Draw a cloud from the simulator on which the default rule is trained.
 
-    A latent shape or a scene is drawn, bent by up to two smooth maps, and spoiled by one kind of
+    A latent shape or a scene is drawn, bent by up to three smooth maps, and spoiled by one kind of
     noise or none. The dimension is log-uniform up to 72, and at times in the hundreds. Some clouds
     have too few points, or too much noise, for any method to be sure.
 
@@ -179,7 +192,10 @@ def simulate(rng: Generator, n: int | None = None, family: str | None = None) ->
         return _spoiled(rng, [shape], recipe, noise.proportional)
     if recipe[0] == "electrodes":
         return _spoiled(rng, [shape], recipe, noise.proportional)
-    return _spoiled(rng, [shape], recipe)
+    untidy = recipe[0] in ("classes", "strokes") and rng.random() < 0.45
+    cloud = _spoiled(rng, [shape], recipe, noise.graded if untidy else None)
+    roomy = min(cloud.X.shape) > 4 * shape.k + 20 and np.isinf(shape.detail)
+    return _reduced(rng, cloud) if roomy and rng.random() < REDUCED * (1 + 2 * untidy) else cloud
 
 
 def simulate_mixture(rng: Generator, highest: int | None = None) -> Simulation:
@@ -196,19 +212,18 @@ def clean_shape(
     """A shape without noise, and the names of its parts."""
     if family is None:
         small = k <= 6 and n >= 50
-        weights = {f: w * 1.7 * small for f, w in SCENES.items()} | {
-            scenes.objects: 3.5,
-            scenes.blobs: 2.5,
-        }
+        weights = {f: w * 1.9 * small for f, w in LOW_SCENES.items()} | HIGH_SCENES
         family = pick(rng, LATENTS | {latents.lattice: 5 * small} | weights).__name__
     make = FAMILIES[family]
     shape, recipe = make(rng, n, k), [family]
     if make in LATENTS and rng.random() < (0.1 if make is latents.lattice else 0.35):
         shape = latents.stretched(rng, shape.standardized())
         recipe.append("stretched")
-    for _ in range(pick(rng, {0: 4, 1: 5.4, 2: 0.6} if make in LATENTS else {0: 9, 1: 1})):
+    count = pick(rng, {0: 4, 1: 5, 2: 1.3, 3: 0.6} if make in LATENTS else {0: 9, 1: 1})
+    for remaining in reversed(range(count)):
         K = shape.points.shape[1]
-        step = pick(rng, MAPS | {maps.tuning_curves: 4 * (K <= 10)})
+        mild = count > 1 and rng.random() < (0.8 if remaining else 0.5)
+        step = pick(rng, MILD_MAPS if mild else MAPS | {maps.tuning_curves: 4 * (K <= 10)})
         if K <= MAX_COLUMNS or (K <= 2 * MAX_COLUMNS and step in (maps.flow, maps.graph)):
             before = shape.standardized()
             shape = step(rng, before)
@@ -265,6 +280,13 @@ def _thickened(rng: Generator, shape: Shape) -> Shape:
     return replace(shape, points=points + sizes * rng.standard_normal(points.shape))
 
 
+def _reduced(rng: Generator, cloud: Simulation) -> Simulation:
+    """The leading principal coordinates: enough to keep the shape from crossing itself."""
+    components = principal_components(cloud.X - cloud.X[0])
+    X = components.scores(whole(rng, 2 * cloud.k[0] + 8, min(cloud.X.shape) / 2))
+    return Simulation(X, cloud.k, (*cloud.recipe, "reduced"), None)
+
+
 def _spoiled(
     rng: Generator, shapes: list[Shape], recipe: tuple[str, ...], spoil: noise.Noise | None = None
 ) -> Simulation:
@@ -280,8 +302,10 @@ def _spoiled(
         simple = len(recipe) == 1 and X.shape[1] <= k[0] + 1
         highest = (0.85 if simple else 0.5) * min(1, len(X) / 200) ** 0.25
         level = between(rng, pick(rng, {0.003: 1, 0.06: 4}), highest)
-        if simple and rng.random() < 0.4:
+        if spoil is noise.graded or (simple and rng.random() < 0.4):
             level = highest * rng.uniform(0.3, 1)
+        if recipe[0] in LONG_TAILED and rng.random() < 0.35:
+            level = between(rng, 0.3, 1.5)
         sigma = level * min(map(_weakest_tangent, shapes))
     X = spoil(rng, X, sigma)
     if rng.random() < 0.1:

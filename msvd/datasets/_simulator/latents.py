@@ -63,6 +63,31 @@ def clusters(rng: Generator, n: int, k: int) -> Shape:
     return charted(k, centers[label] + widths[label] * rng.standard_normal((n, k)))
 
 
+def classes(rng: Generator, n: int, k: int) -> Shape:
+    """Groups of related classes, as among cells or words. Each varies along axes of its own."""
+    k = k if k > 3 else whole(rng, 4, 30)  # with fewer, they would be ordinary pieces
+    count, K = whole(rng, 2, min(40, n / 15, 800 / k)), whole(rng, k + 1, min(4 * k + 30, k + 80))
+    label = rng.choice(count, n, p=rng.dirichlet(np.full(count, between(rng, 0.7, 10))))
+    prominence = np.arange(1, K + 1)[:, None] ** -rng.uniform(0, 0.8)
+    shared, own = rng.standard_normal((K, k)), rng.standard_normal((count, K, k))
+    lengths = np.arange(1, k + 1) ** -rng.uniform(0, np.log(5) / np.log(k + 4))
+    lengths = lengths / np.linalg.norm(lengths) * rng.lognormal(0, 0.25, (count, 1, 1))
+    axes = np.linalg.qr(prominence * (shared + between(rng, 0.2, 3) * own)).Q * lengths
+    groups, offsets = unit(rng.standard_normal((2, count, K)) * prominence.T)
+    centers = groups[rng.integers(whole(rng, 1, count), size=count)] * between(rng, 0.3, 4)
+    centers += offsets * between(rng, 0.3, 2)
+    tails = rng.lognormal(0, rng.uniform(0, 0.35), (n, 1))
+
+    def chart(u: Floats) -> Floats:
+        label = u[:, 0].round().astype(int)
+        x = centers[label]
+        for each in np.unique(label):
+            x[label == each] += u[label == each, 1:] @ axes[each].T
+        return x
+
+    return charted(k, np.column_stack([label, tails * rng.standard_normal((n, k))]), chart)
+
+
 def sphere(rng: Generator, n: int, k: int) -> Shape:
     """A sphere whose density may lean to one side, or gather near a subsphere."""
     z = rng.standard_normal((n, k + 1))
@@ -115,6 +140,17 @@ def products(rng: Generator, n: int, k: int) -> Shape:
     scale = between(rng, 0.6, 1.6)
     first = sphere(rng, n, part).standardized().then(lambda x: scale * x)
     return product(first, other.standardized())
+
+
+def assorted(rng: Generator, n: int, k: int) -> Shape:
+    """The product of two or more shapes of any kind."""
+    kinds = dict.fromkeys([cube, gaussian, ball, simplex, skewed, heavy_tails, clusters], 1)
+    kinds |= {sphere: 3, torus: 2}
+    if k == 1:
+        return pick(rng, kinds)(rng, n, k)
+    part, scale = int(rng.integers(1, k)), between(rng, 0.7, 1.4)
+    first = pick(rng, kinds)(rng, n, part).standardized().then(lambda x: scale * x)
+    return product(first, pick(rng, kinds | {assorted: 4})(rng, n, k - part).standardized())
 
 
 def box_surface(rng: Generator, n: int, k: int) -> Shape:

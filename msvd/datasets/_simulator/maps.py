@@ -1,5 +1,6 @@
 """Smooth maps that keep the dimension. Each takes a generator and a standardized shape."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -194,6 +195,20 @@ def normalized(rng: Generator, shape: Shape) -> Shape:
     """Rows scaled to unit length, as embeddings are."""
     lift = between(rng, 0.5, 3) * np.sqrt(shape.points.shape[1])
     return shape.then(lambda x: unit(np.insert(x, 0, lift, axis=1)))
+
+
+def gentle(rng: Generator, shape: Shape) -> Shape:
+    """The coordinates, and a faint copy of a few outputs of another map."""
+    image = pick(rng, {waves: 2, network: 2, channels: 1, polynomial: 1})(rng, shape)
+    count = whole(rng, 1, min(image.points.shape[1], 40))
+    heights = image.then(lambda y: y[:, -count:])
+    scale = between(rng, 0.1, 0.7) * np.sqrt(shape.points.shape[1] / count)
+    scale /= heights.points.std(axis=0).mean() + 1e-9
+    return replace(
+        shape,
+        chart=lambda u: np.hstack([shape.chart(u), scale * heights.chart(u)]),
+        points=np.hstack([shape.points, scale * heights.points]),
+    )
 
 
 def _width(rng: Generator, shape: Shape, low: float, high: float, least: int = 0) -> int:

@@ -72,6 +72,15 @@ def colored(rng: Generator, X: Floats, sigma: float) -> Floats:
     return X + rng.standard_normal(X.shape) @ (sigma * frames(rng, D, D) * pick(rng, spectra)()).T
 
 
+def graded(rng: Generator, X: Floats, sigma: float) -> Floats:
+    """Many slight causes, whose sizes fall off as a power, and which are larger at some points."""
+    X = _padded(rng, X, 10, 300)
+    n, D = X.shape
+    sizes = (1 + np.arange(D) / between(rng, 2, 20)) ** -rng.uniform(0.3, 1.2)
+    causes = rng.standard_normal(X.shape) * rng.lognormal(0, rng.uniform(0, 0.35), (n, 1))
+    return X + causes @ (sigma * frames(rng, D, D) * sizes).T
+
+
 def proportional(rng: Generator, X: Floats, sigma: float) -> Floats:
     """The same ratio of signal to noise in every column."""
     X = _padded(rng, X, 4, 100) if X.shape[1] < 20 else X

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import ndimage
-from sklearn.datasets import load_sample_image, make_blobs
+from sklearn.datasets import load_breast_cancer, load_sample_image, make_blobs
 
 import msvd
 from msvd import datasets
@@ -143,6 +143,12 @@ def test_scales_choose_among_the_dimensions_of_a_long_coil(scales, k):
     assert scales[0] <= result.good_scales[0] < result.good_scales[1] <= scales[1]
 
 
+def test_what_was_done_to_the_data_is_said_at_chosen_scales_too():
+    rng = fresh()
+    counts = rng.poisson(5 * np.exp(datasets.sphere(2, 600) @ rng.normal(0, 0.5, (3, 100))))
+    assert "look like counts" in " ".join(msvd.estimate(counts, scales=(0, 1e4)).notes)
+
+
 def test_scales_outside_the_data_are_refused():
     with pytest.raises(ValueError, match=r"Let scales reach beyond 0\.0"):
         msvd.estimate(datasets.circle(), scales=(0, 1e-5))
@@ -200,6 +206,14 @@ def test_probabilities_are_calibrated_on_fresh_clouds_of_the_simulator():
         assert result.reliable == (result.probabilities[result.dimension] >= 0.95)
 
 
+def test_the_seed_does_not_decide_a_soft_answer():
+    X = load_breast_cancer().data
+    results = [msvd.estimate(X / X.std(axis=0), random_state=seed) for seed in range(5)]
+    found = [result.dimension for result in results]
+    assert max(result.probability for result in results) < 0.5
+    assert np.ptp(found) <= max(1, 0.15 * np.median(found))
+
+
 def views_of(X):
     return find_views(draw_sample(X, np.arange(len(X)), fresh()))
 
@@ -237,3 +251,8 @@ def test_cell_types_are_clusters_and_no_curve(real_data):
     result = msvd.estimate(real_data("pbmc_pca")["X"])
     assert result.dimension > 2
     assert "clusters" in " ".join(result.notes)
+
+
+@pytest.mark.parametrize("sides", [(1, 1, 1), (1, 1, 0.3), (1, 0.4, 0.25)])
+def test_the_edges_of_a_solid_do_not_make_it_a_fractal(sides):
+    assert "fractal" not in " ".join(msvd.estimate(datasets.cube(3, 2000) * sides).notes)

@@ -52,3 +52,12 @@ def test_noise_pushes_up_the_good_scales():
     clean, noisy = (datasets.circle(2000, D=20, sigma=sigma) for sigma in (0, 0.02))
     low_clean, low_noisy = (msvd.estimate_pointwise(X).good_scales[:, 0] for X in (clean, noisy))
     assert np.median(low_noisy) > 3 * np.median(low_clean)
+
+
+def test_a_point_above_max_dimension_gets_the_probability_of_the_limit():
+    X = np.vstack([datasets.sphere(2, 500, D=10), datasets.sphere(6, 500, D=10) + 5])
+    local = msvd.estimate_pointwise(X, max_dimension=3)
+    assert local.dimension[[0, -1]].tolist() == [2, 3]
+    assert local.probability[:500].mean() > 0.9
+    assert local.probability[500:].max() < 0.01
+    assert not local.reliable[500:].any()
