@@ -108,8 +108,10 @@ def _settled(looks: list[Floats]) -> bool:
     spread = np.sqrt(mean @ (logs - mean @ logs) ** 2)
     if mean.max() >= MAX_SOFT_PROBABILITY or spread < MIN_SOFT_SPREAD:
         return True
+    if len(looks) < MIN_LOOKS:
+        return False
     each = [look[1:] @ logs[: len(look) - 1] for look in looks]
-    return len(looks) >= MIN_LOOKS and np.var(each, ddof=1) < len(looks) * MAX_SOFT_ERROR**2
+    return bool(np.var(each, ddof=1) < len(looks) * MAX_SOFT_ERROR**2)
 
 
 def shown_view(sample: Sample, weighing: Weighing, k: int) -> Evidence:
