@@ -11,12 +11,15 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from msvd._spectra.ladder import quadratic_terms
+from msvd._utils.products import gram
 from msvd._utils.types import Floats
 
 MAX_DIRECTIONS = 43  # whose quadrics have 989 terms, and take a twentieth of a second
 MAX_LEADING = 30  # directions that are fitted when not all can be
 MIN_POINTS_PER_TERM = 1.3  # with fewer, anything obeys an equation
 AMPLE_POINTS_PER_TERM = 6  # more add little
+# Among the leading directions alone, those left out blur an equation more than few points do.
+MAX_ROWS, MAX_LEADING_ROWS = 3000, 1500
 MIN_THINNESS = 2e-4  # what an exact equation is given; a Gaussian has 0.5 and a cube 0.2
 N_PROBES = 8  # points at which the normals are found
 
@@ -62,9 +65,10 @@ def testable_span(n: int, K: int, volume: float) -> int:
     return span if span == K > 1 or K > span > max(volume, 1) else 0
 
 
-def rows_for(span: int) -> int:
-    """The number of points that `fit_equations` can use."""
-    return min(AMPLE_POINTS_PER_TERM * quadratic_terms(span) + 600, 3000)
+def rows_for(span: int, K: int) -> int:
+    """The number of points that `fit_equations` can use, for `span` of a cloud's K directions."""
+    most = MAX_ROWS if span == K else MAX_LEADING_ROWS
+    return min(AMPLE_POINTS_PER_TERM * quadratic_terms(span) + 600, most)
 
 
 def fit_equations(scores: Floats) -> Equations:
@@ -99,10 +103,10 @@ def fit_equations(scores: Floats) -> Equations:
     slopes[products, j] += scale[:, None] * probes[i]
     solved = cho_solve(factor, slopes.reshape(size, -1), check_finite=False)
     each = np.ascontiguousarray(solved.reshape(slopes.shape).transpose(2, 1, 0))
-    gram = each @ each.mT
+    normals = each @ each.mT
 
-    def log_widths(gram: Floats) -> Floats:
-        values = np.linalg.eigvalsh(gram)
+    def log_widths(products: Floats) -> Floats:
+        values = np.linalg.eigvalsh(products)
         return -np.log(np.maximum(values, 1e-15 * values[:, -1:])).mean(axis=0) / 2
 
     best = solved[:, np.einsum("ij,ij->j", solved, solved).argmax()]
@@ -112,8 +116,8 @@ def fit_equations(scores: Floats) -> Equations:
     variance = float(values.astype(float) @ values) / n + MIN_THINNESS
     standard = values.astype(float) / np.sqrt(variance)
     return Equations(
-        log_widths(gram),
-        log_widths(gram / np.outer(spread, spread)),
+        log_widths(normals),
+        log_widths(normals / np.outer(spread, spread)),
         least=float(np.log(variance * n / (n - size))),
         skewness=float(abs(standard**2 @ standard) / n),
         kurtosis=float(standard**2 @ standard**2 / n),
@@ -133,15 +137,16 @@ def roundness(scores: Floats) -> Floats:
     >>> roundness(sphere(k=2, n=2000))[0].round(1)
     array([0.4, 0.2, 0. ])
     """
-    x = np.ascontiguousarray(scores.T)
-    x -= x.mean(axis=1, keepdims=True)
-    (K, n), squares = x.shape, x * x
-    variances = np.maximum(squares.mean(axis=1), 1e-70)
-    squares -= variances[:, None]
-    lower = np.tri(K)
-    lengths, whitened = lower @ squares, (lower / variances) @ squares
-    linear = ((lengths @ x.T / n) ** 2 * lower) @ (1 / variances)
-    sphere = (np.einsum("ij,ij->i", lengths, lengths) / n - linear) / (2 * np.cumsum(variances**2))
+    n, K = scores.shape
+    x = scores - np.ones(n) @ scores / n
+    variances = np.maximum(np.einsum("ij,ij->j", x, x) / n, 1e-70)
+    # The results are compared with 0.003 and more, so single precision will do.
+    z = np.multiply(x, variances**-0.5, dtype=np.float32).T
+    shares, lower = (variances / variances[0]).astype(np.float32), np.tri(K, dtype=np.float32)
+    squares = z * z - 1
+    lengths, whitened = (lower * shares) @ squares, lower @ squares
+    linear = ((lengths @ z.T / n) ** 2 * lower).sum(axis=1)
+    sphere = (np.einsum("ij,ij->i", lengths, lengths) / n - linear) / (2 * np.cumsum(shares**2))
     second = whitened * whitened
     variance = second.mean(axis=1) + 1e-9
     return np.array(
@@ -149,7 +154,7 @@ def roundness(scores: Floats) -> Floats:
             np.maximum(sphere, 0),
             variance / (2 * np.arange(1, K + 1)),
             np.einsum("ij,ij->i", second, whitened) / n / variance**1.5,
-            1 + np.einsum("ij,ij->i", squares, squares) / n / variances**2,
+            1 + np.einsum("ij,ij->i", squares, squares) / n,
         ]
     )
 
@@ -157,7 +162,7 @@ def roundness(scores: Floats) -> Floats:
 def _factorized(terms: Floats) -> tuple[Floats, bool]:
     """The Cholesky factor of the covariance of the (term, point) values, with a ridge."""
     size, n = terms.shape
-    moments = (terms @ terms.T).astype(float) / (n - size)
+    moments = gram(terms) / (n - size)
     # The second part of the ridge outweighs the usual rounding of a single-precision product.
     moments[np.diag_indices(size)] += MIN_THINNESS + 1e-6 * moments.trace() / np.sqrt(size)
     return cho_factor(moments, overwrite_a=True, check_finite=False)

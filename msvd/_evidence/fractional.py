@@ -4,8 +4,8 @@ import numpy as np
 
 from msvd._evidence.measure import Evidence
 from msvd._evidence.volume import growth_between
-from msvd._spectra.ladder import NEAREST
-from msvd._utils.neighbors import MAX_TREE_COLUMNS, neighbors
+from msvd._spectra.ladder import NEAREST, nearest
+from msvd._utils.neighbors import MAX_TREE_COLUMNS
 from msvd._utils.noise import noise_shift, without_noise
 from msvd._utils.types import Floats
 
@@ -31,7 +31,7 @@ def fractional_dimension(
     inner, outer = np.exp(
         np.interp(ends, np.maximum.accumulate(scales.radii), np.log(scales.counts))
     )
-    among = min(int(view.n * scales.counts[0] / inner), view.n)
+    among = min(round(view.n * scales.counts[0] / inner), view.n)
     if k > MAX_THINNED and (among < MIN_THINNED_POINTS or not finest):
         among = view.n
     among = max(among, min(MIN_THINNED_POINTS, view.n))
@@ -40,8 +40,7 @@ def fractional_dimension(
         n_centers = N_CENTERS
         among = min(among, max(N_ROWS, int(view.n * NEAREST / outer)))
     if among < view.n or n_centers > len(distance):
-        centers = np.arange(min(n_centers, among))
-        distance = neighbors(view.points, centers, min(NEAREST, among), among=among)[1]
+        distance = nearest(view.points[:among], np.arange(min(n_centers, among)))[2]
     shift = noise_shift(np.sqrt(view.noise), max(view.rank - k, 0))
     most = min(max(outer * among / view.n, RANK_RATIO), among / 4)
     rates = growth_rates(without_noise(distance, shift), most)

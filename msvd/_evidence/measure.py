@@ -1,17 +1,18 @@
 """Everything that is measured on one view of a cloud."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from msvd._evidence.equations import Equations, fit_equations, roundness, rows_for, testable_span
-from msvd._evidence.moments import Moments, moments
+from msvd._evidence.moments import UNMEASURED, Moments, moments
 from msvd._evidence.scales import Scales, pool
 from msvd._evidence.volume import against_gaussian, fine_volumes, regularity
 from msvd._prepare.views import KEPT_SCORES, View
 from msvd._spectra.ladder import Ladder, climb
 from msvd._utils.neighbors import squared_lengths
+from msvd._utils.parallel import together
 from msvd._utils.types import Floats
 
 QUICK, THOROUGH = 1.0, 10.0  # efforts; only the second has equations, moments and a twin
@@ -32,10 +33,10 @@ class Evidence:
     regularity: dict[str, float]
     roundness: Floats
     shell: float
-    equations: Equations | None
-    filled: float
-    dependence: Floats
-    moments: Moments
+    equations: Equations | None = None
+    filled: float = 0.0
+    dependence: Floats = field(default_factory=lambda: np.zeros(0))
+    moments: Moments = UNMEASURED
 
     @property
     def volume(self) -> float:
@@ -46,30 +47,42 @@ class Evidence:
 def measure(view: View, effort: float, earlier: Evidence | None = None) -> Evidence:
     """Climb the ladder of balls, and study the cloud as a whole.
 
-    What does not depend on the effort is taken from an `earlier` look at the same view.
+    A thorough look adds to a quick one. Pass that as `earlier`, if it has been taken.
     """
     n_rows, n_directions = KEPT_SCORES
-    K, ladder = view.rank, climb(view.points, view.rank, effort)
-    volumes = fine_volumes(ladder)
-    scores = view.scores(min(K, n_directions), n_rows)
-    equations, (filled, dependence) = None, (0.0, np.zeros(0))
-    if effort > QUICK:
-        if span := testable_span(len(scores), K, volumes["volume to neighbour 12"]):
-            equations = fit_equations(scores[: rows_for(span), :span])
-        filled, dependence = against_gaussian(scores)
-    return Evidence(
-        view,
-        ladder,
-        pool(ladder.rungs, K, view.noise),
-        volumes,
-        regularity(view.points, ladder),
-        earlier.roundness if earlier else roundness(scores),
-        earlier.shell if earlier else _shell(view.points[:n_rows], view.variances),
-        equations,
-        filled,
-        dependence,
-        moments(scores if effort > QUICK else scores[:, :0]),
+    # Only the sample's own rows count here, since far outliers may be among the others.
+    scores = view.scores(min(view.rank, n_directions), min(view.components.n, n_rows))
+    quick = earlier or _quick_look(view, scores)
+    if effort == QUICK:
+        return quick
+    span = testable_span(len(scores), view.rank, quick.volume)
+    equations, balls, (filled, dependence), higher = together(
+        lambda: fit_equations(scores[: rows_for(span, view.rank), :span]) if span else None,
+        lambda: _from_balls(view, climb(view.points, view.rank, effort, quick.ladder)),
+        lambda: against_gaussian(scores),
+        lambda: moments(scores),
     )
+    return replace(
+        quick, **balls, equations=equations, filled=filled, dependence=dependence, moments=higher
+    )
+
+
+def _quick_look(view: View, scores: Floats) -> Evidence:
+    balls, round_in, shell = together(
+        lambda: _from_balls(view, climb(view.points, view.rank, QUICK)),
+        lambda: roundness(scores),
+        lambda: _shell(view.points[: len(scores)], view.variances),
+    )
+    return Evidence(view, **balls, roundness=round_in, shell=shell)
+
+
+def _from_balls(view: View, ladder: Ladder) -> dict[str, Any]:
+    return {
+        "ladder": ladder,
+        "scales": pool(ladder.rungs, view.rank, view.noise),
+        "volumes": fine_volumes(ladder),
+        "regularity": regularity(view.points, ladder),
+    }
 
 
 def _shell(points: Any, variances: Floats) -> float:

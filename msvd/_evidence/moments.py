@@ -6,13 +6,17 @@ polynomials of degree p predict f, without ever forming them.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from msvd._utils.parallel import together
 from msvd._utils.types import Floats
 
 MIN_DIRECTIONS = 10  # with fewer, balls and equations see the same things better
 ROWS_PER_DIRECTION, ROWS_RANGE = 25, (600, 1500)
+MAX_COORDINATES = 128_000  # in those rows; with so many directions, more rows improved no answer
+STRIP = 128  # rows whose products with the others are formed at a time, and so stay in the cache
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,9 @@ class Moments:
     kurtosis: float
 
 
+UNMEASURED = Moments(np.zeros(0), np.zeros(0), 0.0, 0.0)
+
+
 def moments(scores: Floats) -> Moments:
     """The moments of principal coordinates.
 
@@ -44,8 +51,8 @@ def moments(scores: Floats) -> Moments:
     """
     K = scores.shape[1]
     if K < MIN_DIRECTIONS:
-        return Moments(np.zeros(0), np.zeros(0), 0.0, 0.0)
-    x = scores[: np.clip(ROWS_PER_DIRECTION * K, *ROWS_RANGE)]
+        return UNMEASURED
+    x = scores[: min(np.clip(ROWS_PER_DIRECTION * K, *ROWS_RANGE), MAX_COORDINATES // K)]
     x = x - x.mean(axis=0)
     n, spread = len(x), np.maximum(x.std(axis=0), 1e-30)
     z = (x / spread).astype(np.float32)
@@ -53,29 +60,36 @@ def moments(scores: Floats) -> Moments:
     variances = (spread**2 * np.sum(spread**2) / np.sum(spread**4)).astype(np.float32)
     x = z * np.sqrt(variances)
 
-    def over_pairs(kernel: Floats) -> Floats:
-        np.fill_diagonal(kernel, 0)
-        return np.einsum("ij,ij->j", kernel @ z, z) / n**2
-
-    products, lengths = x @ x.T, x**2 @ variances - variances @ variances / 2
-    kernel = products * products
-    kernel -= lengths[:, None]
-    kernel -= lengths
-    quadratic = over_pairs(kernel) / 2
-    # Hermite's terms take out what a cubic shares with the linear functions.
-    kernel -= 2 * lengths[:, None]
-    kernel -= 2 * lengths
-    kernel *= products
-    cubic = over_pairs(kernel) / 6 + variances**3
-
+    lengths = x**2 @ variances - variances @ variances / 2
     directions = z / np.maximum(np.linalg.norm(z, axis=1, keepdims=True) / K**0.5, 1e-3)
-    products = directions @ directions.T
-    np.fill_diagonal(products, 0)
-    squares = np.square(products, out=kernel)
-    second, third, fourth = (
-        float(np.vdot(a, b)) / n**2
-        for a, b in [(products, products), (squares, products), (squares, squares)]
-    )
-    return Moments(
-        quadratic, cubic, third / K, (K + 2) * (fourth / second**2 * (1 - 1 / n) - 3) + 6
-    )
+
+    def over_pairs(start: int) -> Floats:
+        """The sums over the pairs of one of a few rows and any later row."""
+        here, later = slice(start, start + STRIP), slice(start, None)
+        size = len(z[here])
+        is_pair = np.tri(size, k=-1, dtype=np.float32).T
+
+        def against_z(kernel: Floats) -> Floats:
+            kernel[:, :size] *= is_pair
+            return np.einsum("ij,ij->j", kernel @ z[later], z[here])
+
+        products, both = x[here] @ x[later].T, lengths[here, None] + lengths[later]
+        kernel = products * products
+        kernel -= both
+        quadratic = against_z(kernel) / 2
+        # Hermite's terms take out what a cubic shares with the linear functions.
+        both *= 2
+        kernel -= both
+        kernel *= products
+        cubic = against_z(kernel) / 6
+
+        cosines = np.matmul(directions[here], directions[later].T, out=products)
+        cosines[:, :size] *= is_pair
+        squares = np.square(cosines, out=kernel)
+        powers = [np.vdot(cosines, cosines), np.vdot(squares, cosines), np.vdot(squares, squares)]
+        return np.concatenate([quadratic, cubic, powers], dtype=float)
+
+    means = 2 * sum(together(*(partial(over_pairs, i) for i in range(0, n, STRIP)))) / n**2
+    quadratic, cubic, (second, third, fourth) = np.split(means, [K, 2 * K])
+    kurtosis = (K + 2) * (fourth / second**2 * (1 - 1 / n) - 3) + 6
+    return Moments(quadratic, cubic + variances**3, float(third / K), float(kurtosis))

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from msvd._prepare.noise import EDGE_PROBABILITY, EDGE_SLACK, MIN_BULK, find_floors
 from msvd._prepare.sample import Frame, Sample
-from msvd._utils.neighbors import neighbors, squared_lengths
+from msvd._utils.neighbors import nearest_others, squared_lengths
 from msvd._utils.noise import peel
 from msvd._utils.pca import Components, principal_components
 from msvd._utils.precision import TINY
@@ -65,8 +65,10 @@ def as_root_counts(sample: Sample) -> Sample | None:
     if to_counts is None:
         return None
     given = sample.frame.undo(sample.points[:N_ROWS])
-    pairs = neighbors(sample.points[:N_ROWS], np.arange(first.shape[0]), 2)[0]
-    x, y = (to_counts(given[rows]) for rows in pairs.T)
+    x, y = (
+        to_counts(first),
+        to_counts(given[nearest_others(sample.points[:N_ROWS], first.shape[0])]),
+    )
     low, high = COUNT_DISPERSION
     low *= max(0.5, x.nnz / np.prod(x.shape))
     if x.max() < 2 or not low < _dispersion(x, y) < high:
@@ -81,33 +83,42 @@ def as_root_counts(sample: Sample) -> Sample | None:
     return replace(sample, frame=frame, points=replace(frame, transform=None)(roots))
 
 
-def column_noise(components: Components, *, promising: bool = False) -> Floats | None:
-    """The noise in each column, up to a common factor; None if evening it out would not help.
+def may_be_evened(components: Components, *, counts: bool = False) -> bool:
+    """Whether it is worth seeking the `column_noise`.
 
-    It is what a ridge regression on the other columns leaves of that column, as in factor
-    analysis. A constant column gets infinity. Unless the data are known to be `promising`, a few
-    of the columns are tried first.
+    That takes every principal axis, so a few columns of a wide table are evened out first, to see
+    whether a floor shows. For `counts` one usually does.
     """
-    (n, D), values = components.sample.shape, components.variances
-    if len(values) < 1.5 * MIN_BULK or D > MAX_EVENED_COLUMNS or n < 4 * MIN_BULK:
-        return None
+    (n, D), rank = components.sample.shape, len(components.variances)
+    if rank < 1.5 * MIN_BULK or D > MAX_EVENED_COLUMNS or n < 4 * MIN_BULK:
+        return False
+    if counts or len(varying := np.flatnonzero(components.varying)) <= 2 * TRIAL_COLUMNS:
+        return True
+    columns = components.sample[:, varying[:: len(varying) // TRIAL_COLUMNS]]
+    even = principal_components(columns * (1 / _unexplained(principal_components(columns))))
+    _, edge = peel(even.variances, n, even.width, EDGE_PROBABILITY)
+    n_signal = np.argmax(even.variances <= np.sqrt(EDGE_SLACK) * edge)
+    return bool(n_signal <= len(edge) / 4 and any(find_floors(even)))
+
+
+def column_noise(components: Components) -> Floats | None:
+    """The noise in each column, up to a common factor; None if it is about the same in all."""
+    noise = _unexplained(components)
+    unevenness = np.log(noise[components.varying]).std()
+    return noise if unevenness >= MIN_UNEVENNESS + 1 / np.sqrt(components.n) else None
+
+
+def _unexplained(components: Components) -> Floats:
+    """What a ridge regression on the other columns leaves of each column, as in factor analysis.
+
+    A constant column gets infinity.
+    """
+    values, varies = components.variances, components.varying
     ridge, shares = np.median(values) / 4, components.axes(len(values)) ** 2
     precision = shares @ (1 / (values + ridge)) + (1 - shares.sum(axis=1)).clip(0) / ridge
     noise = np.sqrt(shares @ (values / (values + ridge) ** 2)) / precision
-    noise = np.maximum(noise, MIN_NOISE * np.median(noise[components.varying]) + TINY**0.25)
-    varies = components.varying
-    if np.log(noise[varies]).std() < MIN_UNEVENNESS + 1 / np.sqrt(n):
-        return None
-    noise[~varies] = np.inf
-    if not promising and varies.sum() > 2 * TRIAL_COLUMNS:
-        columns = np.flatnonzero(varies)[:: varies.sum() // TRIAL_COLUMNS]
-        trial = principal_components(components.sample[:, columns] * (1 / noise[columns]))
-        _, edge = peel(trial.variances, n, trial.width, EDGE_PROBABILITY)
-        if np.argmax(trial.variances <= np.sqrt(EDGE_SLACK) * edge) > len(edge) / 4:
-            return None
-        if not any(find_floors(trial)):
-            return None
-    return noise
+    least = MIN_NOISE * np.median(noise[varies]) + TINY**0.25
+    return np.where(varies, np.maximum(noise, least), np.inf)
 
 
 def _raw(block: Any) -> sparse.csr_array:

@@ -10,7 +10,7 @@ from msvd._prepare.sample import Sample
 from msvd._prepare.views import Projection, View
 from msvd._utils.blocks import map_rows
 from msvd._utils.neighbors import closest, neighbors
-from msvd._utils.parallel import one_thread
+from msvd._utils.parallel import spare_threads
 from msvd._utils.types import Bools, Floats, Ints
 
 LANDMARKS = 4096  # their graph costs the square of this, and resolves pieces of a hundredth
@@ -86,7 +86,7 @@ def choose_landmarks(
     axes = np.eye(view.points.shape[1], 3) if rotated else whole.components.axes(3)
     axes = np.pad(axes, [(0, 0), (0, 3 - axes.shape[1])])
     locate = partial(_locate, view.points, axes)
-    with one_thread():
+    with spare_threads(view.n**2):
         members, distance = neighbors(view.points, np.arange(view.n), min(NEIGHBORS, view.n))
         own = np.arange(view.n), np.zeros(view.n), view.points @ axes
         parts = [own, locate(None, whole.points[view.n : len(sample.rows)])]

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from msvd._utils.blocks import dense
 from msvd._utils.neighbors import nearest_others, squared_lengths
 from msvd._utils.noise import peel
 from msvd._utils.pca import Components
@@ -18,6 +17,7 @@ EDGE_PROBABILITY = 0.9995  # pure noise passes for signal once in 2000 clouds
 MIN_BULK = 8  # fewer eigenvalues than this may agree by chance
 MIN_CLIFF = 2.0  # a ratio between successive eigenvalues that sampling does not make
 EDGE_SLACK = 2.0  # noise that is not quite white may pass the edge of white noise by this factor
+MAX_SLACK_RANK = 128  # further down, any spectrum that falls smoothly comes within that factor
 SIGMA_SLACK = 1.25  # a variance that the user gives may be this much too low
 MAX_ECHO = 0.12  # the correlation between neighbours' remainders above which they are structure
 MAX_SIZE_ECHO = 0.3  # the same for the lengths of those remainders
@@ -112,9 +112,9 @@ def _possible_ranks(values: Floats, edge: Floats) -> list[int]:
     # The last few eigenvalues of any spectrum lie far apart, so a cliff there counts for less.
     merit = np.log(drop) * np.sqrt(np.minimum(below / MIN_BULK, 1)) * (drop >= MIN_CLIFF)
     merit *= drop * below > rank  # and dropping a few of very many directions changes little
-    for slack in 1, EDGE_SLACK:
+    for slack, latest in (1, len(values)), (EDGE_SLACK, MAX_SLACK_RANK):
         start = int(np.argmax(values <= slack * edge))
-        if start and below[start - 1] >= max(MIN_BULK, 2 * start):
+        if 0 < start <= latest and below[start - 1] >= max(MIN_BULK, 2 * start):
             merit[start - 1] = np.log(drop[start - 1] * MIN_CLIFF)
     # A cliff also counts for less if what lies below it is far from white.
     merit /= 1 + np.log(np.maximum(values[1:] / edge[1:] / EDGE_SLACK, 1))
@@ -124,11 +124,7 @@ def _possible_ranks(values: Floats, edge: Floats) -> list[int]:
 def _tested(components: Components, rank: int, variance: float, edge: float) -> Floor:
     n, (head, tail) = components.n, np.split(components.variances, [rank])
     signal = components.scores(rank, N_ROWS)
-    if components.wide:
-        whole = components.scores(len(components.variances), N_ROWS)
-    else:
-        whole = dense(components.sample[:N_ROWS]) - components.mean
-    lengths = np.maximum(squared_lengths(whole) - squared_lengths(signal), TINY)
+    lengths = np.maximum(components.dots(len(signal)) - squared_lengths(signal), TINY)
 
     # The kept axes were fitted to these rows, and take more from a row of high leverage.
     leverage = np.minimum(signal**2 @ (1 / head) / n, 0.9)
@@ -138,7 +134,7 @@ def _tested(components: Components, rank: int, variance: float, edge: float) -> 
 
     there = nearest_others(signal, min(N_PROBES, n))
     here = slice(len(there))
-    products = np.vecdot(whole[here], whole[there]) - np.vecdot(signal[here], signal[there])
+    products = components.dots(len(there), there) - np.vecdot(signal[here], signal[there])
     cosine = np.clip(products / np.sqrt(lengths[here]) / np.sqrt(lengths[there]), -1, 1)
     sizes = np.log(lengths / (1 - leverage))
     sizes -= sizes.mean()

@@ -17,6 +17,7 @@ SAMPLE_NUMBERS = 2**21  # what the global spectrum is read from, within the limi
 SAMPLE_ROWS = (2048, 8192)  # more rows would sharpen the noise's edge by only a few percent
 FEWEST_ROWS = 512  # however long the rows are
 SIZES = (1e-140, 1e140)  # of a cloud whose squared lengths fit in a float
+MAX_COORDINATE = 1e15  # in a central frame: beyond it, squares may overflow in single precision
 _PIECE = 20  # rows: the fewest that are worth an estimate of their own
 _VOTERS = 9  # rows among which a central one is sought
 
@@ -65,9 +66,8 @@ class Sample:
     far: Ints
     rest: Ints
 
-    def reshuffled(self, rng: np.random.Generator) -> "Sample":
+    def reordered(self, order: Ints, rng: np.random.Generator) -> "Sample":
         """The same rows in another order, so that others become the centres."""
-        order = rng.permutation(len(self.rows))
         rest = rng.permutation(self.rest)
         return replace(self, points=self.points[order], rows=self.rows[order], rest=rest)
 
@@ -104,6 +104,13 @@ def central_frame(points: Any) -> Frame:
             f"The points lie about {size:.0e} apart, too extreme to square. Rescale X."
         )
     return Frame(voters[[best]], float(2.0 ** np.round(np.log2(size))))  # exact to divide by
+
+
+def clip_far(framed: Any) -> Any:
+    """Rows that were not screened for outliers, with `MAX_COORDINATE` enforced in place."""
+    values = framed.data if sparse.issparse(framed) else framed
+    np.clip(values, -MAX_COORDINATE, MAX_COORDINATE, out=values)
+    return framed
 
 
 def are_far(framed: Any) -> Bools:

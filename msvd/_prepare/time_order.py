@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from msvd._prepare.sample import central_frame
+from msvd._prepare.sample import central_frame, clip_far
 from msvd._utils.blocks import dense, row_cost, take
 from msvd._utils.neighbors import neighbors, squared_lengths
 from msvd._utils.types import Floats, Ints, Points
@@ -93,7 +92,4 @@ def _winds(Y: Any, probes: Ints, nearest: Ints) -> bool:
 
 def _framed(X: Points, rows: Ints) -> Any:
     points = take(X, rows)
-    points = central_frame(points)(points)
-    values = points.data if sparse.issparse(points) else points
-    np.clip(values, -1e50, 1e50, out=values)  # the square of a far outlier must not overflow
-    return points
+    return clip_far(central_frame(points)(points))

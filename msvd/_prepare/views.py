@@ -2,19 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from msvd._prepare.evening import as_root_counts, column_noise
+from msvd._prepare.evening import as_root_counts, column_noise, may_be_evened
 from msvd._prepare.noise import MIN_CLIFF, Floor, find_floors, given_floor
-from msvd._prepare.sample import Frame, Sample
+from msvd._prepare.sample import Frame, Sample, clip_far
 from msvd._utils.blocks import map_rows, row_cost
 from msvd._utils.noise import noise_shift
-from msvd._utils.parallel import threads_for
+from msvd._utils.parallel import spare_threads, together
 from msvd._utils.pca import Components, principal_components
+from msvd._utils.products import by_rows
 from msvd._utils.types import Floats
 
 WORKING_NUMBERS = 2**22  # 32 MB of coordinates: a million points in R^4, 400,000 in R^10
@@ -32,7 +33,7 @@ class Projection:
     def __call__(self, block: Any) -> Any:
         if self.basis is None or self.mean is None:
             return self.frame(block)
-        return self.frame(block) @ self.basis - self.mean @ self.basis
+        return by_rows(lambda rows: self.frame(rows) @ self.basis, block) - self.mean @ self.basis
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,11 @@ class View:
     def of_counts(self) -> bool:
         return self.frame.transform is not None
 
+    @property
+    def changed(self) -> bool:
+        """Whether the `components` are not those of the sample as it was given."""
+        return self.evened or self.of_counts
+
     def scores(self, count: int, n_rows: int) -> Floats:
         """The first `count` principal coordinates of the first points."""
         if self.axes:
@@ -116,21 +122,24 @@ class View:
         return self.components.scores(min(self.rank, KEPT_SCORES[1]), KEPT_SCORES[0])
 
 
-def find_views(sample: Sample, sigma: float | None = None) -> list[View]:
+def find_views(
+    sample: Sample, sigma: float | None = None, components: Components | None = None
+) -> list[View]:
     """A cautious view, without only what is plainly white noise, and perhaps a bolder one.
 
     The bolder view also drops directions that may be noise or may be thin dimensions. The reader
-    sees both. `sigma` is the noise in the data's units, if it is known.
+    sees both. `sigma` is the noise in the data's units, if it is known. Pass the sample's
+    `components` if they are at hand.
     """
-    with threads_for(min(sample.points.shape)):
-        components = principal_components(sample.points)
+    with spare_threads(sample.points.size):
+        own = cache(lambda: components or principal_components(sample.points))
         if sigma is not None:
-            return [project(sample, components, given_floor(components, sigma / sample.frame.unit))]
+            return [project(sample, own(), given_floor(own(), sigma / sample.frame.unit))]
         roots = as_root_counts(sample)
         found = _views(roots, principal_components(roots.points)) if roots else (None, None)
         helped = any(view and view.floor.spare >= view.rank for view in found)
-        cautious, bold = found if helped else _views(sample, components)
-        return [cautious or project(sample, components), *([bold] if bold else [])]
+        cautious, bold = found if helped else _views(sample, own())
+        return [cautious or project(sample, own()), *([bold] if bold else [])]
 
 
 def project(sample: Sample, components: Components, floor: Floor | None = None) -> View:
@@ -153,19 +162,23 @@ def extend(view: View, sample: Sample, *, n_jobs: int | None, progress: bool) ->
     if not len(rows) or (wide and view.axes and view.floor.spare):
         return view
     order, label = np.argsort(rows), "coordinates" if progress else None
-    parts = map_rows(view.projection, sample.X, rows[order], n_jobs=n_jobs, progress=label)
+    with spare_threads(len(rows) * row_cost(sample.points)):
+        parts = map_rows(view.projection, sample.X, rows[order], n_jobs=n_jobs, progress=label)
     stack = sparse.vstack if sparse.issparse(view.points) else np.vstack
     shuffle = np.empty_like(order)
     shuffle[order] = np.arange(len(order))
-    return replace(view, points=stack([view.points, stack(parts)[shuffle]]))
+    return replace(view, points=stack([view.points, clip_far(stack(parts)[shuffle])]))
 
 
 def _views(sample: Sample, components: Components) -> tuple[View | None, View | None]:
     """The views above a white and a possible floor, with the columns evened out if that helps."""
     of_counts = sample.frame.transform is not None
-    white, possible = find_floors(components, counts=of_counts)
-    if not (white and white.drop >= MIN_CLIFF):
-        noise = column_noise(components, promising=of_counts)
+    (white, possible), promising = together(
+        lambda: find_floors(components, counts=of_counts),
+        lambda: may_be_evened(components, counts=of_counts),
+    )
+    if promising and not (white and white.drop >= MIN_CLIFF):
+        noise = column_noise(components)
         if noise is not None:
             even = principal_components(sample.points * (1 / noise))
             floors = find_floors(even, counts=of_counts)

@@ -84,11 +84,12 @@ def _covariance(X: Points, members: Ints, present: Any) -> Floats:
 
 def _offsets(X: Points, members: Ints, origin: Ints) -> Any:
     """Each ball less one of its own points: small numbers, wherever it lies, and still sparse."""
-    index = np.hstack([origin, members])
     if sparse.issparse(X):
+        index = np.hstack([origin, members])
         return [take(X, ball[1:]) - take(X, np.full(len(ball) - 1, ball[0])) for ball in index]
-    balls = take(X, index.ravel()).reshape(*index.shape, -1)
-    return balls[:, 1:] - balls[:, :1]
+    balls = take(X, members.ravel()).reshape(*members.shape, -1)
+    balls -= take(X, origin.ravel())[:, None]
+    return balls
 
 
 def _products(balls: Any, of: str) -> Floats:

@@ -1,6 +1,8 @@
 """The ladder: balls of growing count around a few centres, with their spectra."""
 
 from dataclasses import dataclass
+from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,7 @@ import numpy as np
 from msvd._spectra.balls import ball_axes, ball_ssv
 from msvd._utils.blocks import row_cost
 from msvd._utils.neighbors import neighbors, squared_lengths
+from msvd._utils.parallel import together
 from msvd._utils.types import Floats, Ints
 
 MIN_COUNT = 5  # points: two more than a parabola needs; coils and sparse curves show only here
@@ -19,7 +22,7 @@ MIN_HIGH_DIMENSION = 7  # from here on a radius grows so slowly that every other
 MAX_BEND = 12  # beyond this k, a ball that a quadratic fit can use is most of the cloud
 # Long rows are searched in single precision, which is twice as fast. A squared distance that is
 # this share of the centre's squared length then still has three digits.
-MIN_SINGLE_COLUMNS, MIN_SINGLE_RATIO = 128, 1e-3
+MIN_SINGLE_COLUMNS, MIN_SINGLE_RATIO = 32, 1e-3
 # The work at an effort of 1: centres, distances from them, and points on each rung.
 CENTERS, DISTANCES, POINTS_PER_RUNG = 40, 400_000, 280
 
@@ -46,6 +49,11 @@ class Rung:
     def size(self) -> int:
         return self.distance.shape[1]
 
+    def joined(self, other: "Rung") -> "Rung":
+        """With the balls of `other`, which have the same count and size."""
+        pairs = (self.distance, other.distance), (self.ssv, other.ssv), (self.scores, other.scores)
+        return Rung(self.count, *map(np.concatenate, pairs))
+
 
 @dataclass(frozen=True)
 class Ladder:
@@ -57,28 +65,38 @@ class Ladder:
     effort: float
 
 
-def climb(Y: Any, K: int, effort: float) -> Ladder:
+def climb(Y: Any, K: int, effort: float, earlier: Ladder | None = None) -> Ladder:
     """Cut balls from the finest scale to the whole of a shuffled cloud that spans K directions.
 
-    Ball i of each rung has row i as its centre. More `effort` buys more balls.
+    Ball i of each rung has row i as its centre. More `effort` buys more balls, and those of an
+    `earlier` climb with less effort are not cut again.
     """
     n = Y.shape[0]
     n_centers = np.clip(DISTANCES * effort / n, CENTERS * effort**0.5, CENTERS * effort**1.5)
     centers = np.arange(min(n, int(n_centers)))
-    searched, members, distance = _nearest(Y, centers)
-    nearest = members, distance
-    rough = min(float(growth_rate(distance[:, :12]).mean() ** -1), K)
+    searched, members, distance = nearest(Y, centers[len(earlier.members) if earlier else 0 :])
+    if earlier:
+        members = np.vstack([earlier.members, members])
+        distance = np.vstack([earlier.distance, distance])
+    # Only the centres that every effort has set the sizes, so that all have the same rungs.
+    rough = min(float(growth_rate(distance[:CENTERS, :12]).mean() ** -1), K)
     largest = int(np.clip(POINTS_PER_DIMENSION * rough, *SIZE_RANGE))
-    rungs = []
-    for count in counts(n, largest, sparse=rough >= MIN_HIGH_DIMENSION):
+
+    def rung(count: int, known: Rung | None) -> Rung:
         size = min(count, largest)
-        used = centers[: _n_balls(n, K, count, size, effort)]
-        if count > largest:
-            members, distance = neighbors(searched, used, size, among=n * size // count)
-        elif count > members.shape[1]:
-            members, distance = neighbors(searched, used, min(largest, n))
-        rungs.append(cut(Y, K, members[: len(used), :size], distance[: len(used), :size], count))
-    return Ladder(rungs, *nearest, effort)
+        used = centers[len(known.ssv) if known else 0 : _n_balls(n, K, count, size, effort)]
+        if known and not len(used):
+            return known
+        balls = members[used, :size], distance[used, :size]
+        if size > NEAREST:
+            balls = neighbors(searched, used, size, among=n * size // count)
+        added = cut(Y, K, *balls, count)
+        return known.joined(added) if known else added
+
+    plan = counts(n, largest, sparse=rough >= MIN_HIGH_DIMENSION)
+    pairs = zip_longest(plan, earlier.rungs if earlier else ())
+    rungs = together(*(partial(rung, *pair) for pair in pairs))
+    return Ladder(rungs, members, distance, effort)
 
 
 def counts(n: int, largest: int, *, sparse: bool = False) -> list[int]:
@@ -121,7 +139,7 @@ def growth_rate(distance: Floats) -> Floats:
     return np.clip(logs[..., -1] - logs[..., :inner].mean(axis=-1), 1e-3, 2)
 
 
-def _nearest(Y: Any, centers: Ints) -> tuple[Any, Ints, Floats]:
+def nearest(Y: Any, centers: Ints) -> tuple[Any, Ints, Floats]:
     """The cloud in the least precision that resolves its neighbours, and the nearest of those."""
     size = min(NEAREST, Y.shape[0])
     if row_cost(Y) >= MIN_SINGLE_COLUMNS:

@@ -1,6 +1,6 @@
 """Neighbourhoods: distances to a few centres, nearest points and random nets."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from msvd._utils.blocks import BLOCK, dense, map_rows, row_cost, slices
+from msvd._utils.parallel import together
 from msvd._utils.types import Floats, Ints, Points
 
 # A k-d tree beats a matrix product for so few columns and so many centres.
@@ -65,40 +66,53 @@ def neighbors(Y: Any, centers: Ints, size: int, among: int | None = None) -> tup
         found = tree.query(Y[centers], range(1, size + 1))
         return found[1], found[0]
     members, distance = np.empty((len(centers), size), np.intp), np.empty((len(centers), size))
-    for part, key in _keys(Y[centers], Y[:among]):
+
+    def select(part: slice, key: Floats) -> None:
         ball = np.arange(len(key))[:, None]
         found = np.argpartition(key, size - 1, axis=1)[:, :size]
         members[part] = found[ball, np.argsort(key[ball, found], axis=1)]
         distance[part] = key[ball, members[part]]
+
+    _search(Y[centers], Y[:among], select)
     return members, np.sqrt(np.maximum(distance + squared_lengths(Y[centers])[:, None], 0))
 
 
 def closest(A: Any, B: Any) -> tuple[Ints, Floats]:
     """For each row of centred data `A`, the nearest row of `B` and the distance to it."""
     index, distance = np.empty(A.shape[0], np.intp), np.empty(A.shape[0])
-    for part, key in _keys(A, B):
+
+    def select(part: slice, key: Floats) -> None:
         index[part] = key.argmin(axis=1)
         distance[part] = key[np.arange(len(key)), index[part]]
+
+    _search(A, B, select)
     return index, np.sqrt(np.maximum(distance + squared_lengths(A), 0))
 
 
 def nearest_others(Y: Any, count: int) -> Ints:
     """For each of the first `count` rows of centred data, the nearest other row."""
     index = np.empty(count, np.intp)
-    for part, key in _keys(Y[:count], Y):
+
+    def select(part: slice, key: Floats) -> None:
         key[np.arange(len(key)), np.arange(count)[part]] = np.inf
         index[part] = key.argmin(axis=1)
+
+    _search(Y[:count], Y, select)
     return index
 
 
-def _keys(A: Any, B: Any) -> Iterator[tuple[slice, Floats]]:
-    """Blocks of |b|^2 - 2 a.b, which orders the rows b as their distances from a do."""
+def _search(A: Any, B: Any, select: Callable[[slice, Floats], None]) -> None:
+    """Pass `select` blocks of |b|^2 - 2 a.b, which orders the rows b by their distance from a."""
     lengths, columns = squared_lengths(B), B.T.tocsr() if sparse.issparse(B) else B.T
-    # A block should fit in the cache, yet have enough rows to repay a pass over B.
-    for part in slices(A.shape[0], min(8 * B.shape[0], BLOCK // min(row_cost(B), 64))):
+
+    def search(part: slice) -> None:
         key = dense((-2 * A[part]) @ columns)
         key += lengths
-        yield part, key
+        select(part, key)
+
+    # A block should fit in the cache, yet have enough rows to repay a pass over B.
+    parts = slices(A.shape[0], min(8 * B.shape[0], BLOCK // min(row_cost(B), 64)))
+    together(*(partial(search, part) for part in parts))
 
 
 def random_net(X: Points, radius: float, order: Ints, *, least: int = 1) -> Ints:

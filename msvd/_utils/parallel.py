@@ -1,8 +1,11 @@
 """Run jobs on workers, without oversubscribing the cores."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar, copy_context
 from functools import cache
+from math import inf
 from numbers import Integral
 from operator import length_hint
 from threading import Lock
@@ -15,10 +18,12 @@ from msvd._utils.progress import track
 
 T = TypeVar("T")
 
-MIN_THREADED = 256  # BLAS threads pay only for matrices with a side at least this long
+MIN_SHARED_NUMBERS = 300_000  # on less data, threads mostly wait for each other's Python
+MAX_SPARE_THREADS = 7  # a step seldom has more large parts, and each thread takes time to start
 
 _thread_pools = cache(ThreadpoolController)
 _limiting = Lock()
+_spare: ContextVar[ThreadPoolExecutor | None] = ContextVar("spare threads", default=None)
 
 
 def run(
@@ -50,9 +55,34 @@ def check_jobs(n_jobs: Any) -> None:
         )
 
 
-def threads_for(side: int) -> AbstractContextManager[None]:
-    """`one_thread`, unless the matrices have so long a `side` that BLAS threads pay."""
-    return one_thread() if side < MIN_THREADED else nullcontext()
+def together(*calls: Callable[[], Any]) -> list[Any]:
+    """The results of independent calls, made at the same time if there are `spare_threads`.
+
+    The caller makes the first call, and any that no thread has begun by then. It thus waits only
+    for calls that are running, so calls may nest.
+    """
+    pool = _spare.get()
+    if pool is None or len(calls) < 2:
+        return [call() for call in calls]
+    offered = {i: pool.submit(copy_context().run, call) for i, call in enumerate(calls) if i}
+    own = {i: call() for i, call in enumerate(calls) if not i or offered[i].cancel()}
+    return [own[i] if i in own else offered[i].result() for i in range(len(calls))]
+
+
+@contextmanager
+def spare_threads(numbers: float = inf) -> Iterator[None]:
+    """`one_thread`, in which `together` may use the threads that BLAS had, if they pay.
+
+    `numbers` is the size of the data. BLAS itself would share out only the large products, and
+    its idle threads spin for a while, so the two kinds of thread must not take turns.
+    """
+    spare = _blas_threads() - 1 if numbers >= MIN_SHARED_NUMBERS else 0
+    with one_thread(), ExitStack() as stack:
+        if spare:
+            pool = ThreadPoolExecutor(min(spare, MAX_SPARE_THREADS))
+            stack.callback(pool.shutdown, cancel_futures=True)
+            stack.callback(_spare.reset, _spare.set(pool))
+        yield
 
 
 @contextmanager
@@ -69,3 +99,8 @@ def one_thread() -> Iterator[None]:
             stack.callback(_limiting.release)
             stack.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
         yield
+
+
+def _blas_threads() -> int:
+    libraries = _thread_pools().select(user_api="blas").lib_controllers
+    return min((library.num_threads for library in libraries), default=1)

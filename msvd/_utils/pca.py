@@ -1,14 +1,17 @@
 """Global principal components, from the smaller of the covariance and Gram matrices."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from msvd._utils.blocks import dense
-from msvd._utils.parallel import one_thread
-from msvd._utils.types import Bools, Floats
+from msvd._utils.eigen import eigenpairs
+from msvd._utils.parallel import spare_threads
+from msvd._utils.products import by_rows, gram
+from msvd._utils.types import Bools, Floats, Ints
 
 # An eigenvalue under this share of their sum is zero. It covers the rounding in a product of
 # thousands of terms, and that of data which were stored in single precision.
@@ -24,8 +27,10 @@ class Components:
     sample : ndarray or CSR array of shape (n, D)
     variances : ndarray of shape (rank,)
         In decreasing order, with divisor n - 1.
-    vectors : ndarray of shape (min(n, D), rank)
-        The eigenvectors of the matrix that was diagonalised.
+    products : ndarray of shape (min(n, D), min(n, D))
+        Those of the centred columns or, for a wide sample, rows.
+    vectors : callable
+        Gives the first `count` eigenvectors of `products`.
     width : int
         The number of directions in which the data vary at all, which a wide sample cannot span.
     """
@@ -33,7 +38,8 @@ class Components:
     sample: Any
     mean: Floats
     variances: Floats
-    vectors: Floats
+    products: Floats
+    vectors: Callable[[int], Floats]
     width: int
 
     @property
@@ -47,7 +53,7 @@ class Components:
     @cached_property
     def varying(self) -> Bools:
         """Which columns are not constant."""
-        return _varying(self.sample)
+        return _varying(self.sample) if self.wide else self.products.diagonal() > 0
 
     @property
     def has_null_space(self) -> bool:
@@ -56,17 +62,41 @@ class Components:
 
     def axes(self, count: int) -> Floats:
         """The first `count` principal directions, as the columns of a (D, count) array."""
-        vectors = self.vectors[:, :count]
+        vectors = self._vectors(count)
         if not self.wide:
-            return np.ascontiguousarray(vectors)
-        return self.sample.T @ (vectors / self._singular_values(count))
+            return np.ascontiguousarray(vectors, dtype=float)
+        weights = vectors / self._singular_values(count)
+        return by_rows(lambda columns: columns @ weights, self.sample.T)
 
     def scores(self, count: int, n_rows: int | None = None) -> Floats:
         """The first `count` coordinates of the sample's first rows."""
+        vectors = self._vectors(count)
         if self.wide:
-            return self.vectors[:n_rows, :count] * self._singular_values(count)
-        axes = self.axes(count)
-        return self.sample[:n_rows] @ axes - self.mean @ axes
+            return vectors[:n_rows] * self._singular_values(count)
+        axes = np.ascontiguousarray(vectors)
+        origin = self.mean @ axes
+        return by_rows(
+            lambda rows: rows.astype(axes.dtype, copy=False) @ axes - origin, self.sample[:n_rows]
+        )
+
+    def dots(self, n_rows: int, others: Ints | None = None) -> Floats:
+        """The inner product of each of the first centred rows with itself, or one of `others`."""
+        if self.wide:
+            rows = np.arange(n_rows)
+            return self.products[rows, rows if others is None else others]
+        first = dense(self.sample[:n_rows]) - self.mean
+        return np.vecdot(first, first if others is None else dense(self.sample[others]) - self.mean)
+
+    def reordered(self, order: Ints) -> "Components":
+        """The components of the same rows in another order."""
+        same = replace(self, sample=self.sample[order])
+        if not self.wide:
+            return same
+        products = self.products[np.ix_(order, order)]
+        return replace(same, products=products, vectors=lambda count: self.vectors(count)[order])
+
+    def _vectors(self, count: int) -> Floats:
+        return self.vectors(min(count, len(self.variances)))
 
     def _singular_values(self, count: int) -> Floats:
         return np.sqrt(self.variances[:count] * (self.sample.shape[0] - 1))
@@ -75,20 +105,19 @@ class Components:
 def principal_components(sample: Any) -> Components:
     """Diagonalise a sample whose origin is one of its own points, so that little cancels."""
     n, D = sample.shape
-    mean = np.ones(n) @ sample / n
-    if n > D:
-        products = dense(sample.T @ sample) - n * np.outer(mean, mean)
-    else:
-        products = dense(sample @ sample.T)
-        products -= products.mean(axis=0)
-        products -= products.mean(axis=1, keepdims=True)
-    with one_thread():  # more threads gain little here, and lose much on a busy machine
-        values, vectors = np.linalg.eigh(products)
+    with spare_threads(sample.size):
+        mean = np.ones(n) @ sample / n
+        if n > D:
+            products = gram(sample.T)
+            products -= np.outer(n * mean, mean)
+        else:
+            products = gram(sample)
+            products -= products.mean(axis=0)
+            products -= products.mean(axis=1, keepdims=True)
+        values, vectors = eigenpairs(products)
     rank = min(int(np.count_nonzero(values > MIN_EIGENVALUE_SHARE * values.sum())), n - 1)
     width = int(_varying(sample).sum()) if rank == n - 1 else rank
-    return Components(
-        sample, mean, values[::-1][:rank] / (n - 1), vectors[:, ::-1][:, :rank], width
-    )
+    return Components(sample, mean, values[:rank] / (n - 1), products, vectors, width)
 
 
 def _varying(sample: Any) -> Bools:

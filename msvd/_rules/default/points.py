@@ -20,7 +20,7 @@ from msvd._rules.default.pieces import find_pieces
 from msvd._rules.default.profile import MARGIN
 from msvd._rules.default.reasons import STEP
 from msvd._utils.noise import without_noise
-from msvd._utils.parallel import one_thread
+from msvd._utils.parallel import spare_threads
 from msvd._utils.types import Floats, Ints
 from msvd.results import Estimate
 
@@ -62,7 +62,7 @@ def estimate_points(
         probability = whole.probabilities[int(min(whole.dimension, limit))]
         everywhere = np.full(n, whole.dimension), np.full(n, probability)
         return *everywhere, np.tile(whole.good_scales, (n, 1))
-    with one_thread():
+    with spare_threads():
         table = local_table(landmarks)
     opinions = gather_opinions(landmarks, table, whole, estimate)
     probabilities = opinions.rows[..., opinions.names.index("piece")].astype(float)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from msvd._utils.neighbors import closest
+from msvd._utils.products import by_rows
 from msvd._utils.types import Floats
 
 WEIGHTS = Path(__file__).with_name("weights")
@@ -49,7 +50,8 @@ class Reader:
 
     def probabilities(self, rows: Floats) -> Floats:
         """A softmax of the networks' mean score, over the last axis but one of `rows`."""
-        scores = self.scores(rows.reshape(-1, rows.shape[-1])).mean(axis=0).reshape(rows.shape[:-1])
+        flat = rows.reshape(-1, rows.shape[-1])
+        scores = by_rows(lambda part: self.scores(part).mean(axis=0), flat).reshape(rows.shape[:-1])
         odds = np.exp(scores - scores.max(axis=-1, keepdims=True), dtype=float)
         return odds / odds.sum(axis=-1, keepdims=True)
 

@@ -14,12 +14,12 @@ from msvd._rules.belief import believe, blend
 from msvd._rules.default import profile
 from msvd._rules.default.notes import on_preparation, on_shape
 from msvd._rules.default.reasons import find_basis, reason
-from msvd._rules.default.weigh import Weighing, read, thorough_effort, weigh
+from msvd._rules.default.weigh import Weighing, read, weigh
 from msvd._rules.default.window import probabilities_between
 from msvd._utils.blocks import row_cost
 from msvd._utils.noise import with_noise
-from msvd._utils.parallel import one_thread
-from msvd._utils.pca import principal_components
+from msvd._utils.parallel import spare_threads
+from msvd._utils.pca import Components, principal_components
 from msvd._utils.text import counted
 from msvd._utils.types import Floats
 from msvd.results import Estimate
@@ -40,8 +40,10 @@ def read_sample(sample: Sample, options: Options) -> Weighing:
 
 def describe(sample: Sample, weighing: Weighing, options: Options) -> tuple[Estimate, View]:
     """The result, in the units of the sample's frame, and the view that it shows."""
-    belief = believe(_steadied(sample, weighing, options))
-    with one_thread():
+    # Chosen scales get probabilities of their own below, so further looks would be wasted.
+    all_scales = options.scales is None
+    belief = believe(_steadied(sample, weighing, options) if all_scales else weighing.probabilities)
+    with spare_threads(sample.points.size):
         evidence = shown_view(sample, weighing, belief.dimension)
         view, k = evidence.view, belief.dimension
         basis, claim = find_basis(evidence, belief)
@@ -78,13 +80,13 @@ def describe(sample: Sample, weighing: Weighing, options: Options) -> tuple[Esti
             n_directions=view.width,
         )
         said = list(on_preparation(view))
-        if options.scales is None:
+        if all_scales:
             said += on_shape(result, evidence, weighing.evidence[-1], basis)
     return replace(result, notes=tuple(said)), view
 
 
-def _views(sample: Sample, options: Options) -> list[View]:
-    views = find_views(sample, options.sigma)
+def _views(sample: Sample, options: Options, components: Components | None = None) -> list[View]:
+    views = find_views(sample, options.sigma, components)
     return [extend(v, sample, n_jobs=options.n_jobs, progress=options.progress) for v in views]
 
 
@@ -93,11 +95,13 @@ def _steadied(sample: Sample, weighing: Weighing, options: Options) -> Floats:
 
     After one look the seed can still move a soft answer by a tenth or more.
     """
-    looks = [weighing.probabilities]
+    looks, first = [weighing.probabilities], weighing.evidence[0]
     affordable = LOOKED_AT_NUMBERS // (sample.points.shape[0] * row_cost(sample.points))
     while len(looks) < min(MAX_LOOKS, affordable) and not _settled(looks):
-        views = _views(sample.reshuffled(options.rng), options)
-        looks.append(read(views, thorough_effort(views)).probabilities)
+        order = options.rng.permutation(len(sample.rows))
+        known = None if first.view.changed else first.view.components.reordered(order)
+        views = _views(sample.reordered(order, options.rng), options, known)
+        looks.append(read(views, first.ladder.effort).probabilities)
     return blend(looks)
 
 
@@ -124,9 +128,7 @@ def shown_view(sample: Sample, weighing: Weighing, k: int) -> Evidence:
                 return evidence
         elif k <= view.rank and _is_noise(view, share / joint.sum()):
             return evidence
-    # Only an evened view or one of counts lacks the components of the sample as it was given.
-    changed = view.evened or view.of_counts
-    components = principal_components(sample.points) if changed else view.components
+    components = principal_components(sample.points) if view.changed else view.components
     return measure(project(sample, components), evidence.ladder.effort)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import zip_longest
 
 import numpy as np
@@ -12,11 +13,14 @@ from msvd._prepare.views import View
 from msvd._rules.belief import blend
 from msvd._rules.default import reader
 from msvd._utils.blocks import row_cost
-from msvd._utils.parallel import threads_for
+from msvd._utils.parallel import spare_threads, together
 from msvd._utils.types import Floats
 
 MIN_QUICK_PROBABILITY = 0.97  # for one dimension; with less, a thorough look follows the quick one
 MIN_EFFORT, FULL_EFFORT_COLUMNS = 3.0, 400  # longer rows cost more, so they get fewer balls
+# So do long rows whose volume dimension is this high: their balls are large, and more of them made
+# no simulated answer better.
+MIN_LONG_COLUMNS, MAX_BALL_VOLUME = 128, 30
 MIN_TRAINED_POINTS = 10  # the fewest that the reader has seen
 UNFAMILIAR = 0.2  # of the probability is spread widely if the evidence is unlike any simulated
 
@@ -50,21 +54,28 @@ def weigh(views: list[View]) -> Weighing:
     weighing = read(views, QUICK)
     if weighing.probabilities.max() >= MIN_QUICK_PROBABILITY:
         return weighing
-    return read(views, thorough_effort(views), weighing.evidence)
+    return read(views, thorough_effort(weighing.evidence[0]), weighing.evidence)
 
 
-def thorough_effort(views: list[View]) -> float:
-    """The effort of a thorough look at these views."""
-    share = FULL_EFFORT_COLUMNS / row_cost(views[0].points)
-    return float(np.clip(THOROUGH * share**2, MIN_EFFORT, THOROUGH))
+def thorough_effort(quick: Evidence) -> float:
+    """The effort of the look that follows a `quick` one."""
+    columns = row_cost(quick.view.points)
+    if columns >= MIN_LONG_COLUMNS and quick.volume > MAX_BALL_VOLUME:
+        return MIN_EFFORT
+    return float(np.clip(THOROUGH * (FULL_EFFORT_COLUMNS / columns) ** 2, MIN_EFFORT, THOROUGH))
 
 
 def read(views: list[View], effort: float, earlier: Sequence[Evidence] = ()) -> Weighing:
     """One look at every view, which may follow an `earlier` one."""
     k, model = candidates(views), reader.load("cloud")
-    with threads_for(min(views[0].n, row_cost(views[0].points))):
-        evidence = [measure(view, effort, before) for view, before in zip_longest(views, earlier)]
-        rows = np.vstack([table(each, views, k)[1] for each in evidence])
+
+    def look(view: View, before: Evidence | None) -> tuple[Evidence, Floats]:
+        evidence = measure(view, effort, before)
+        return evidence, table(evidence, views, k)[1]
+
+    with spare_threads(views[0].points.size) if effort == QUICK else spare_threads():
+        looks = together(*(partial(look, *pair) for pair in zip_longest(views, earlier)))
+        evidence, rows = [each for each, _ in looks], np.vstack([rows for _, rows in looks])
         joint = model.probabilities(rows)
         familiar = (
             views[0].n >= MIN_TRAINED_POINTS and model.novelty(rows[[joint.argmax()]])[0] <= 1

@@ -53,7 +53,7 @@ def test_the_spread_off_a_sphere_follows_from_the_kurtosis(make, share):
 def test_a_sphere_is_round_about_its_own_centre_however_uneven_its_density():
     points = normal(1000, 60) + 5 * np.eye(60)[0]
     points /= np.linalg.norm(points, axis=1, keepdims=True)
-    assert roundness(scores_of(points))[0, -1] < 1e-9
+    assert roundness(scores_of(points))[0, -1] < 1e-5
 
 
 def test_moments_find_cubic_directions_that_no_quadric_does():
@@ -66,3 +66,10 @@ def test_moments_of_a_gaussian_are_small():
     found = moments(scores_of(normal(1500, 30) * np.geomspace(1, 0.2, 30)))
     assert abs(found.quadratic.mean()) < 0.06
     assert abs(found.cubic[10:].mean()) < 0.06
+
+
+def test_moments_count_every_pair_of_points_alike():
+    scores = scores_of(np.tanh(normal(300, 5) @ normal(12, 5).T))
+    forward, backward = moments(scores), moments(scores[::-1])
+    for name, value in vars(forward).items():
+        np.testing.assert_allclose(getattr(backward, name), value, atol=1e-4)

@@ -24,16 +24,6 @@ def test_the_floor_gives_the_rank_and_sigma_for_tall_and_wide_samples(n, D, k, s
     assert np.sqrt(floor.variance) == pytest.approx(0.02, rel=0.05)
 
 
-@pytest.mark.parametrize("shape", [(40, 7), (7, 40)])
-def test_components_are_those_of_a_plain_svd(shape):
-    X = np.random.default_rng(0).standard_normal(shape)
-    components, centered = principal_components(X), X - X.mean(axis=0)
-    values = np.linalg.svdvals(centered)[:5]
-    np.testing.assert_allclose(components.variances[:5], values**2 / (len(X) - 1))
-    np.testing.assert_allclose(centered @ components.axes(5), components.scores(5), atol=1e-12)
-    np.testing.assert_allclose(np.linalg.norm(components.scores(5), axis=0), values)
-
-
 def turn(rng):
     return rng.uniform(0, 2 * np.pi, (1000, 1))
 

@@ -53,3 +53,17 @@ def test_a_piece_too_far_to_measure_with_the_rest_is_no_outlier():
     result = msvd.estimate(X)
     assert (result.dimension, result.interval, result.n_outliers) == (5, (2, 5), 0)
     assert "pieces" in result.reason
+
+
+@pytest.mark.parametrize("size", [1e30, 1e60, 1e200])
+def test_an_absurd_row_outside_the_sample_overflows_nothing(size):
+    X = np.tanh(msvd.datasets.sphere(2, 12_000) @ np.random.default_rng(0).normal(size=(3, 40)))
+    X[::500] *= size
+    assert msvd.estimate(X).dimension == 2
+
+
+def test_far_rows_outside_the_sample_do_not_hide_that_the_cloud_is_round():
+    X = msvd.datasets.sphere(30, 3000, D=1024, sigma=0.01)
+    X[::200] *= 30
+    result = msvd.estimate(X)
+    assert (result.dimension, result.probability > 0.99) == (30, True)

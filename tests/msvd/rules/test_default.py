@@ -14,7 +14,7 @@ from msvd._evidence.measure import THOROUGH
 from msvd._evidence.table import table
 from msvd._prepare.sample import draw_sample
 from msvd._prepare.views import find_views
-from msvd._rules.default import reader, weigh
+from msvd._rules.default import reader, rule, weigh
 from msvd._utils import sampling
 
 
@@ -206,12 +206,18 @@ def test_probabilities_are_calibrated_on_fresh_clouds_of_the_simulator():
         assert result.reliable == (result.probabilities[result.dimension] >= 0.95)
 
 
-def test_the_seed_does_not_decide_a_soft_answer():
+def test_further_looks_keep_the_seed_from_deciding_a_soft_answer(monkeypatch):
     X = load_breast_cancer().data
-    results = [msvd.estimate(X / X.std(axis=0), random_state=seed) for seed in range(5)]
-    found = [result.dimension for result in results]
-    assert max(result.probability for result in results) < 0.5
-    assert np.ptp(found) <= max(1, 0.15 * np.median(found))
+
+    def spread():
+        results = [msvd.estimate(X / X.std(axis=0), random_state=seed) for seed in range(10)]
+        assert max(result.probability for result in results) < 0.5
+        each = [result.probabilities[1:] for result in results]
+        return np.std([p @ np.log(np.arange(1, len(p) + 1)) for p in each])
+
+    steadied = spread()
+    monkeypatch.setattr(rule, "MAX_LOOKS", 1)
+    assert steadied < min(0.05, 0.9 * spread())
 
 
 def views_of(X):

@@ -9,11 +9,10 @@ import numpy as np
 import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
-from threadpoolctl import threadpool_info, threadpool_limits
 
 import msvd
 from msvd._utils import progress
-from msvd._utils.parallel import one_thread, run
+from msvd._utils.parallel import run
 from msvd._utils.progress import track
 
 X = msvd.datasets.sphere(2, 150, D=7100)  # more than one block
@@ -109,33 +108,3 @@ def test_ctrl_c_does_not_wait_for_a_long_call(ctrl_c, monkeypatch):
         msvd.estimate(1 - np.eye(3), metric="precomputed")
     assert not finished
     release.set()
-
-
-def blas_threads():
-    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
-
-
-def test_workers_do_not_multiply_with_blas_threads():
-    with threadpool_limits(2):
-        before = blas_threads()
-        assert run(blas_threads, [()] * 4, n_jobs=2) == [{1}] * 4
-        assert blas_threads() == before
-
-
-def test_blas_is_as_it_was_after_calls_that_overlap():
-    """The first caller leaves before the second, which has seen only the first one's limit."""
-    entered, left = threading.Event(), threading.Event()
-
-    def second():
-        with one_thread():
-            entered.set()
-            left.wait(10)
-
-    with threadpool_limits(2):
-        before, thread = blas_threads(), threading.Thread(target=second)
-        with one_thread():
-            thread.start()
-            entered.wait(10)
-        left.set()
-        thread.join()
-        assert blas_threads() == before
