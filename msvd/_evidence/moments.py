@@ -59,7 +59,6 @@ def moments(scores: Floats) -> Moments:
     # In this unit the polynomials of the leading directions have variances near 1.
     variances = (spread**2 * np.sum(spread**2) / np.sum(spread**4)).astype(np.float32)
     x = z * np.sqrt(variances)
-
     lengths = x**2 @ variances - variances @ variances / 2
     directions = z / np.maximum(np.linalg.norm(z, axis=1, keepdims=True) / K**0.5, 1e-3)
 

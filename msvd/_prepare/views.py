@@ -15,7 +15,7 @@ from msvd._utils.blocks import map_rows, row_cost
 from msvd._utils.noise import noise_shift
 from msvd._utils.parallel import spare_threads, together
 from msvd._utils.pca import Components, principal_components
-from msvd._utils.products import by_rows
+from msvd._utils.products import by_rows, product
 from msvd._utils.types import Floats
 
 WORKING_NUMBERS = 2**22  # 32 MB of coordinates: a million points in R^4, 400,000 in R^10
@@ -31,9 +31,12 @@ class Projection:
     mean: Floats | None = None
 
     def __call__(self, block: Any) -> Any:
-        if self.basis is None or self.mean is None:
-            return self.frame(block)
-        return by_rows(lambda rows: self.frame(rows) @ self.basis, block) - self.mean @ self.basis
+        basis, mean = self.basis, self.mean
+        if basis is None or mean is None:
+            return clip_far(self.frame(block))
+        return (
+            by_rows(lambda rows: product(clip_far(self.frame(rows)), basis), block) - mean @ basis
+        )
 
 
 @dataclass(frozen=True)
@@ -167,7 +170,7 @@ def extend(view: View, sample: Sample, *, n_jobs: int | None, progress: bool) ->
     stack = sparse.vstack if sparse.issparse(view.points) else np.vstack
     shuffle = np.empty_like(order)
     shuffle[order] = np.arange(len(order))
-    return replace(view, points=stack([view.points, clip_far(stack(parts)[shuffle])]))
+    return replace(view, points=stack([view.points, stack(parts)[shuffle]]))
 
 
 def _views(sample: Sample, components: Components) -> tuple[View | None, View | None]:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from msvd._spectra.balls import ball_axes, ball_ssv
-from msvd._utils.blocks import row_cost
 from msvd._utils.neighbors import neighbors, squared_lengths
 from msvd._utils.parallel import together
 from msvd._utils.types import Floats, Ints
@@ -140,15 +139,21 @@ def growth_rate(distance: Floats) -> Floats:
 
 
 def nearest(Y: Any, centers: Ints) -> tuple[Any, Ints, Floats]:
-    """The cloud in the least precision that resolves its neighbours, and the nearest of those."""
+    """The cloud in the least precision that resolves the centres' neighbours, and those.
+
+    They are the `NEAREST` rows to each centre, from the centre itself, and their distances.
+    """
     size = min(NEAREST, Y.shape[0])
-    if row_cost(Y) >= MIN_SINGLE_COLUMNS:
-        single = Y.astype(np.float32)
-        members, distance = neighbors(single, centers, size)
-        if np.all(distance[:, 1] ** 2 > MIN_SINGLE_RATIO * squared_lengths(Y[centers])):
-            distance[:, 0] = 0
-            return single, members, distance
-    return Y, *neighbors(Y, centers, size)
+    if not isinstance(Y, np.ndarray) or Y.shape[1] < MIN_SINGLE_COLUMNS:
+        return Y, *neighbors(Y, centers, size)
+    single = Y.astype(np.float32)
+    members, distance = neighbors(single, centers, size)
+    distance[:, 0] = 0
+    blurred = distance[:, 1] ** 2 <= MIN_SINGLE_RATIO * squared_lengths(Y[centers])
+    if not blurred.any():
+        return single, members, distance
+    members[blurred], distance[blurred] = neighbors(Y, centers[blurred], size)
+    return Y, members, distance
 
 
 def _n_balls(n: int, K: int, count: int, size: int, effort: float) -> int:

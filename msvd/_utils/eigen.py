@@ -13,17 +13,21 @@ MIN_LAZY_SIDE = 512  # a smaller matrix is diagonalised whole about as quickly
 # Single precision mixes eigenvectors whose eigenvalues differ by under 5e-7 of the largest. That is
 # harmless if all those asked for, and the next one, lie above this share.
 MIN_SINGLE_SHARE = 1e-5
+# What a row has outside those vectors is found by subtraction, which leaves it three digits if the
+# other eigenvalues make up this share of the sum.
+MIN_SINGLE_REST = 1e-4
 BATCH = 256  # eigenvectors that are made at a time
 _WORK_PER_ROW = 128  # numbers of workspace, with which LAPACK uses its blocked algorithms
 
 
-def eigenpairs(matrix: Floats) -> tuple[Floats, Callable[[int], Floats]]:
+def eigenpairs(matrix: Floats, max_rank: int) -> tuple[Floats, Callable[[int], Floats]]:
     """The eigenvalues in decreasing order, and a function for the first `count` eigenvectors.
 
     The eigenvalues always have double precision. The eigenvectors of a large matrix have single
-    precision where that resolves them, which takes half the time.
+    precision where that resolves them, which takes half the time. Eigenvalues beyond `max_rank` are
+    known to be zero, and need no resolving.
 
-    >>> values, vectors = eigenpairs(np.diag([1.0, 3.0, 2.0]))
+    >>> values, vectors = eigenpairs(np.diag([1.0, 3.0, 2.0]), max_rank=3)
     >>> values, abs(vectors(1)).ravel()
     (array([3., 2., 1.]), array([0., 1., 0.]))
     """
@@ -37,8 +41,9 @@ def eigenpairs(matrix: Floats) -> tuple[Floats, Callable[[int], Floats]]:
     double = cache(partial(_lazy_vectors, matrix))
 
     def vectors(count: int) -> Floats:
-        # The very last eigenvalue is left out, since centring makes a Gram matrix's zero.
-        resolved = values[:-1][: count + 1][-1] > MIN_SINGLE_SHARE * values[0]
+        resolved = values[min(count, max_rank - 1)] > MIN_SINGLE_SHARE * values[0] and (
+            count >= max_rank or values[count:].sum() > MIN_SINGLE_REST * values.sum()
+        )
         return (single if resolved else double())(count)
 
     return values, vectors

@@ -10,7 +10,7 @@ import numpy as np
 from msvd._utils.blocks import dense
 from msvd._utils.eigen import eigenpairs
 from msvd._utils.parallel import spare_threads
-from msvd._utils.products import by_rows, gram
+from msvd._utils.products import gram, product
 from msvd._utils.types import Bools, Floats, Ints
 
 # An eigenvalue under this share of their sum is zero. It covers the rounding in a product of
@@ -61,23 +61,23 @@ class Components:
         return self.width < self.sample.shape[1] and self.width < self.varying.sum()
 
     def axes(self, count: int) -> Floats:
-        """The first `count` principal directions, as the columns of a (D, count) array."""
+        """The first `count` principal directions, as the columns of a (D, count) array.
+
+        It has single precision if the eigenvectors have.
+        """
         vectors = self._vectors(count)
         if not self.wide:
-            return np.ascontiguousarray(vectors, dtype=float)
-        weights = vectors / self._singular_values(count)
-        return by_rows(lambda columns: columns @ weights, self.sample.T)
+            return vectors
+        axes = product(self.sample.T, vectors)
+        axes /= self._singular_values(count)
+        return axes
 
     def scores(self, count: int, n_rows: int | None = None) -> Floats:
         """The first `count` coordinates of the sample's first rows."""
         vectors = self._vectors(count)
         if self.wide:
             return vectors[:n_rows] * self._singular_values(count)
-        axes = np.ascontiguousarray(vectors)
-        origin = self.mean @ axes
-        return by_rows(
-            lambda rows: rows.astype(axes.dtype, copy=False) @ axes - origin, self.sample[:n_rows]
-        )
+        return product(self.sample[:n_rows], vectors) - self.mean @ vectors
 
     def dots(self, n_rows: int, others: Ints | None = None) -> Floats:
         """The inner product of each of the first centred rows with itself, or one of `others`."""
@@ -96,7 +96,7 @@ class Components:
         return replace(same, products=products, vectors=lambda count: self.vectors(count)[order])
 
     def _vectors(self, count: int) -> Floats:
-        return self.vectors(min(count, len(self.variances)))
+        return np.ascontiguousarray(self.vectors(min(count, len(self.variances))))
 
     def _singular_values(self, count: int) -> Floats:
         return np.sqrt(self.variances[:count] * (self.sample.shape[0] - 1))
@@ -114,7 +114,7 @@ def principal_components(sample: Any) -> Components:
             products = gram(sample)
             products -= products.mean(axis=0)
             products -= products.mean(axis=1, keepdims=True)
-        values, vectors = eigenpairs(products)
+        values, vectors = eigenpairs(products, max_rank=min(n - 1, D))
     rank = min(int(np.count_nonzero(values > MIN_EIGENVALUE_SHARE * values.sum())), n - 1)
     width = int(_varying(sample).sum()) if rank == n - 1 else rank
     return Components(sample, mean, values[:rank] / (n - 1), products, vectors, width)

@@ -34,6 +34,11 @@ def gram(A: Any) -> Floats:
     return result
 
 
+def product(A: Any, B: Floats) -> Floats:
+    """A B for a dense B, in the precision of B."""
+    return by_rows(lambda rows: rows.astype(B.dtype, copy=False) @ B, A)
+
+
 def by_rows(function: Callable[[Any], Floats], A: Any) -> Floats:
     """`function(A)`, where each row of the result depends only on the same row of `A`."""
     step = max(TILE, CACHED_NUMBERS // A.shape[1])

@@ -21,7 +21,7 @@ def with_spectrum(values):
 def test_eigenvalues_are_exact_and_each_eigenvector_resolves_its_own(size):
     values = np.geomspace(1, 1e-11, SIDE)
     matrix = with_spectrum(values)
-    found, vectors = eigenpairs(size * matrix)
+    found, vectors = eigenpairs(size * matrix, SIDE)
     np.testing.assert_allclose(found / size, values, atol=1e-14)
     for count in 1, 230, 270, 400, SIDE:
         axes = vectors(count).astype(float)
@@ -30,7 +30,7 @@ def test_eigenvalues_are_exact_and_each_eigenvector_resolves_its_own(size):
 
 
 def test_a_matrix_of_zeros_has_eigenvectors_too():
-    values, vectors = eigenpairs(np.zeros((SIDE, SIDE)))
+    values, vectors = eigenpairs(np.zeros((SIDE, SIDE)), SIDE)
     assert not values.any()
     np.testing.assert_allclose(vectors(3).T @ vectors(3), np.eye(3))
 
@@ -41,6 +41,17 @@ def test_faint_noise_in_a_large_table_is_measured(shape, sigma):
     result = msvd.estimate(msvd.datasets.sphere(3, shape[0], D=shape[1], sigma=sigma))
     assert (result.dimension, result.rank) == (3, 4)
     assert result.sigma == pytest.approx(sigma, rel=0.03)
+
+
+@pytest.mark.parametrize(("spare", "sigma"), [(1, 1e-4), (10, 1e-2), (10, 0.2)])
+def test_a_small_remainder_is_not_lost_beside_many_large_directions(spare, sigma):
+    rng, rank = np.random.default_rng(0), SIDE - spare
+    X = rng.standard_normal((2000, SIDE)) * np.repeat([1, sigma], [rank, spare])
+    components = principal_components(X)
+    rest = components.dots(500) - np.sum(components.scores(rank, 500) ** 2, axis=1)
+    exact = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
+    expected = np.sum((exact.U * exact.S)[:500, rank:] ** 2, axis=1)
+    np.testing.assert_allclose(rest, expected, atol=0.005 * expected.mean())
 
 
 @pytest.mark.parametrize("kind", [np.asarray, sparse.csr_array])
