@@ -19,7 +19,7 @@ from typing import Any
 
 import numpy as np
 from scipy import ndimage, sparse
-from sklearn.datasets import load_sample_image
+from sklearn.datasets import load_breast_cancer, load_sample_image
 
 import msvd
 from benchmarks import require_peers
@@ -30,7 +30,7 @@ from msvd import datasets
 class Job:
     name: str
     make: Callable[[], Any]
-    truth: int
+    truth: int | None
     peer: str | None = "GRIDE"
     ours: Callable[..., Any] = msvd.estimate
 
@@ -65,6 +65,19 @@ def embeddings(n: int) -> np.ndarray:
     return np.tanh(hidden @ rng.normal(0, 0.05, (1024, 768)))
 
 
+def power_law(n: int) -> np.ndarray:
+    """A Gaussian in R^768 whose variances fall as 1/j, along random axes."""
+    rng = np.random.default_rng(1)
+    axes = np.linalg.qr(rng.normal(size=(768, 768))).Q
+    return rng.normal(size=(n, 768)) / np.sqrt(np.arange(1, 769)) @ axes
+
+
+def standardized_table() -> np.ndarray:
+    """scikit-learn's breast cancer data: a small real table, whose answer is soft."""
+    X = load_breast_cancer().data
+    return X / X.std(axis=0)
+
+
 def repeated(n: int, distinct: int) -> np.ndarray:
     return noisy_sphere(distinct, 100)()[np.random.default_rng(1).integers(distinct, size=n)]
 
@@ -86,6 +99,9 @@ JOBS = [
     Job("Embeddings, 10,000 x 768", partial(embeddings, 10_000), 12),
     Job("Images, 2,500 x 784", partial(windows, 2500, 28), 3),
     Job("Images, 10,000 x 784", partial(windows, 10_000, 28), 3),
+    Job("Power law, 2,500 x 768", partial(power_law, 2500), 768),
+    Job("Power law, 10,000 x 768", partial(power_law, 10_000), 768),
+    Job("Breast cancer, 569 x 30", standardized_table, None),
     Job("Torus, 20,000 x 3", partial(datasets.torus, 20_000, random_state=1), 2),
     Job("24-cube, 5,000 x 100", partial(datasets.cube, 24, 5000, D=100, sigma=0.05), 24),
 ]
@@ -119,7 +135,8 @@ def race(job: Job) -> list[str]:
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     ours = best_time(partial(job.ours, X, progress=False))
-    row = [job.name, f"{np.mean(result.dimension == job.truth):.0%}", f"{peak / 1e6:.0f} MB"]
+    right = "" if job.truth is None else f"{np.mean(result.dimension == job.truth):.0%}"
+    row = [job.name, right, f"{peak / 1e6:.0f} MB"]
     if job.peer is None:
         return [*row, f"{ours:.3g} s", "", ""]
     theirs = best_time(partial(peer(job.peer), X))
