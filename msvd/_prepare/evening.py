@@ -65,10 +65,8 @@ def as_root_counts(sample: Sample) -> Sample | None:
     if to_counts is None:
         return None
     given = sample.frame.undo(sample.points[:N_ROWS])
-    x, y = (
-        to_counts(first),
-        to_counts(given[nearest_others(sample.points[:N_ROWS], first.shape[0])]),
-    )
+    nearest = nearest_others(sample.points[:N_ROWS], first.shape[0])
+    x, y = to_counts(first), to_counts(given[nearest])
     low, high = COUNT_DISPERSION
     low *= max(0.5, x.nnz / np.prod(x.shape))
     if x.max() < 2 or not low < _dispersion(x, y) < high:
@@ -95,7 +93,7 @@ def may_be_evened(components: Components, *, counts: bool = False) -> bool:
     if counts or len(varying := np.flatnonzero(components.varying)) <= 2 * TRIAL_COLUMNS:
         return True
     columns = components.sample[:, varying[:: len(varying) // TRIAL_COLUMNS]]
-    even = principal_components(columns * (1 / _unexplained(principal_components(columns))))
+    even = even_components(columns, _unexplained(principal_components(columns)))
     _, edge = peel(even.variances, n, even.width, EDGE_PROBABILITY)
     n_signal = np.argmax(even.variances <= np.sqrt(EDGE_SLACK) * edge)
     return bool(n_signal <= len(edge) / 4 and any(find_floors(even)))
@@ -106,6 +104,12 @@ def column_noise(components: Components) -> Floats | None:
     noise = _unexplained(components)
     unevenness = np.log(noise[components.varying]).std()
     return noise if unevenness >= MIN_UNEVENNESS + 1 / np.sqrt(components.n) else None
+
+
+def even_components(points: Any, noise: Floats) -> Components:
+    """The principal components of points whose columns are divided by their noise."""
+    even = points * (1 / noise)
+    return principal_components(even.tocsr() if sparse.issparse(even) else even)
 
 
 def _unexplained(components: Components) -> Floats:

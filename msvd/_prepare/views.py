@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from msvd._prepare.evening import as_root_counts, column_noise, may_be_evened
+from msvd._prepare.evening import as_root_counts, column_noise, even_components, may_be_evened
 from msvd._prepare.noise import MIN_CLIFF, Floor, find_floors, given_floor
 from msvd._prepare.sample import Frame, Sample, clip_far
 from msvd._utils.blocks import map_rows, row_cost
@@ -183,7 +183,7 @@ def _views(sample: Sample, components: Components) -> tuple[View | None, View | 
     if promising and not (white and white.drop >= MIN_CLIFF):
         noise = column_noise(components)
         if noise is not None:
-            even = principal_components(sample.points * (1 / noise))
+            even = even_components(sample.points, noise)
             floors = find_floors(even, counts=of_counts)
             best = floors[0] or floors[1]
             rival = white or (None if floors[0] else possible)

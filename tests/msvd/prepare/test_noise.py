@@ -142,3 +142,12 @@ def test_constant_columns_do_not_hide_uneven_noise():
     plain, padded = msvd.estimate(X), msvd.estimate(np.pad(X, [(0, 0), (3, 0)]))
     assert (plain.dimension, plain.rank) == (padded.dimension, padded.rank) == (5, 5)
     assert padded.sigma == pytest.approx(plain.sigma)
+
+
+@pytest.mark.parametrize("kind", [np.asarray, sparse.csr_array])
+def test_uneven_noise_in_hundreds_of_columns_is_evened_out(kind):
+    noise = np.geomspace(0.002, 0.05, 300)
+    X = datasets.sphere(4, 600, D=300) + np.random.default_rng(0).normal(0, noise, (600, 300))
+    result = msvd.estimate(kind(X))
+    assert (result.dimension, result.rank) == (4, 5)
+    assert result.sigma == pytest.approx(np.sqrt(np.mean(noise**2)), rel=0.05)
