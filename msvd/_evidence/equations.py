@@ -140,7 +140,7 @@ def roundness(scores: Floats) -> Floats:
     n, K = scores.shape
     x = scores - np.ones(n) @ scores / n
     variances = np.maximum(np.einsum("ij,ij->j", x, x) / n, 1e-70)
-    # The results are compared with 0.003 and more, so single precision will do.
+    # The table adds 0.003 to these spreads before it takes logarithms, so single precision will do.
     z = np.multiply(x, variances**-0.5, dtype=np.float32).T
     shares, lower = (variances / variances[0]).astype(np.float32), np.tri(K, dtype=np.float32)
     squares = z * z - 1

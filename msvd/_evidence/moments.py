@@ -15,7 +15,7 @@ from msvd._utils.types import Floats
 
 MIN_DIRECTIONS = 10  # with fewer, balls and equations see the same things better
 ROWS_PER_DIRECTION, ROWS_RANGE = 25, (600, 1500)
-MAX_COORDINATES = 128_000  # in those rows; with so many directions, more rows improved no answer
+MAX_COORDINATES = 128_000  # in those rows; in so many directions, more do not improve answers
 STRIP = 128  # rows whose products with the others are formed at a time, and so stay in the cache
 
 

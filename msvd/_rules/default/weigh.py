@@ -18,8 +18,8 @@ from msvd._utils.types import Floats
 
 MIN_QUICK_PROBABILITY = 0.97  # for one dimension; with less, a thorough look follows the quick one
 MIN_EFFORT, FULL_EFFORT_COLUMNS = 3.0, 400  # longer rows cost more, so they get fewer balls
-# So do long rows whose volume dimension is this high: their balls are large, and more of them made
-# no simulated answer better.
+# Long rows get the least effort if their volume dimension is this high. Their balls are then large,
+# and more of those do not improve the answers for simulated clouds.
 MIN_LONG_COLUMNS, MAX_BALL_VOLUME = 128, 30
 MIN_TRAINED_POINTS = 10  # the fewest that the reader has seen
 UNFAMILIAR = 0.2  # of the probability is spread widely if the evidence is unlike any simulated
