@@ -12,6 +12,8 @@ import pytest
 import msvd
 from benchmarks.accuracy.suites import SUITES
 
+pytestmark = pytest.mark.slow
+
 SEED = 0  # published figures use seeds from 1000
 
 # Suite, one case in how many, fewest exact answers, most answers that are reliable and wrong.

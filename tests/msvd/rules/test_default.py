@@ -192,6 +192,7 @@ def test_equations_say_what_they_could_not_test():
     assert "too many directions" in " ".join(msvd.estimate(waves(16)).notes)
 
 
+@pytest.mark.slow
 def test_probabilities_are_calibrated_on_fresh_clouds_of_the_simulator():
     clouds = [datasets.random_manifold(n=400, random_state=seed) for seed in range(150)]
     results = [(msvd.estimate(X), k) for X, k in clouds]

@@ -136,6 +136,7 @@ def test_a_segment_is_told_from_a_sphere():
     assert (good_scales[:, 0] <= good_scales[:, 1]).all()
 
 
+@pytest.mark.slow
 def test_table_8_2(real_data):
     mnist = real_data("mnist_test")
     digits = [mnist["X"][mnist["labels"] == digit] / 255 for digit in range(10)]
