@@ -34,9 +34,9 @@ class Projection:
         basis, mean = self.basis, self.mean
         if basis is None or mean is None:
             return clip_far(self.frame(block))
-        return (
-            by_rows(lambda rows: product(clip_far(self.frame(rows)), basis), block) - mean @ basis
-        )
+        # In parts, so that the framed rows are still in the cache when they are multiplied.
+        turned = by_rows(lambda rows: product(clip_far(self.frame(rows)), basis), block)
+        return turned - mean @ basis
 
 
 @dataclass(frozen=True)

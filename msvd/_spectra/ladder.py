@@ -86,9 +86,10 @@ def climb(Y: Any, K: int, effort: float, earlier: Ladder | None = None) -> Ladde
         used = centers[len(known.ssv) if known else 0 : _n_balls(n, K, count, size, effort)]
         if known and not len(used):
             return known
-        balls = members[used, :size], distance[used, :size]
         if size > NEAREST:
             balls = neighbors(searched, used, size, among=n * size // count)
+        else:
+            balls = members[used, :size], distance[used, :size]
         added = cut(Y, K, *balls, count)
         return known.joined(added) if known else added
 
