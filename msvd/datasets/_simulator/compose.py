@@ -88,6 +88,7 @@ FAMILIES = {family.__name__: family for family in (*LATENTS, *LOW_SCENES, *HIGH_
 LONG_TAILED = ("heavy_tails", "skewed", "funnel")
 REDUCED = 0.12  # the share of wide clouds of which only the leading principal components are kept
 PLAIN = 0.06  # the share of plain shapes in white noise: they teach how much noise can be borne
+TAPERED = 0.015  # the share whose spectrum ends in a power law, which is signal as often as noise
 MAX_COLUMNS = 120  # of a shape that is mapped again, so that clouds stay quick to make
 MIN_POINTS = 10
 
@@ -178,7 +179,16 @@ def simulate(rng: Generator, n: int | None = None, family: str | None = None) ->
     fixed, n = n is not None, n or _size(rng, k)
     if family is None and k <= 30 and n >= 200 and rng.random() < 0.06:
         return _joined(rng, [k] * whole(rng, 2, 5), n)
-    if family is None and rng.random() < PLAIN:
+    kind = family or pick(rng, {"plain": PLAIN, "tapered": TAPERED, "other": 1 - PLAIN - TAPERED})
+    if kind == "tapered" and rng.random() < 0.5:
+        k = whole(rng, 8, 1000)
+        solid = pick(rng, {latents.gaussian: 4, latents.cube: 1, latents.skewed: 1})
+        shape = latents.tapered(rng, solid(rng, n if fixed else _size(rng, k), k))
+        return _spoiled(rng, [shape], (solid.__name__, "tapered"))
+    if kind == "tapered":
+        plain = pick(rng, {latents.gaussian: 4, latents.cube: 1, latents.sphere: 1})
+        return _spoiled(rng, [plain(rng, n, whole(rng, 1, 30))], (plain.__name__,), noise.pink)
+    if kind == "plain":
         plain = pick(
             rng, {latents.sphere: 4, latents.cube: 4, latents.ball: 1, latents.gaussian: 1}
         )
@@ -302,7 +312,7 @@ def _spoiled(
         simple = len(recipe) == 1 and X.shape[1] <= k[0] + 1
         highest = (0.85 if simple else 0.5) * min(1, len(X) / 200) ** 0.25
         level = between(rng, pick(rng, {0.003: 1, 0.06: 4}), highest)
-        if spoil is noise.graded or (simple and rng.random() < 0.4):
+        if spoil in (noise.graded, noise.pink) or (simple and rng.random() < 0.4):
             level = highest * rng.uniform(0.3, 1)
         if recipe[0] in LONG_TAILED and rng.random() < 0.35:
             level = between(rng, 0.3, 1.5)

@@ -219,3 +219,11 @@ def stretched(rng: Generator, shape: Shape) -> Shape:
         lengths = np.r_[between(rng, 2, 30), np.ones(K - 1)] * lengths ** rng.uniform(0, 0.5)
     turn = frames(rng, K, K) if rng.random() < 0.3 else np.eye(K)
     return shape.then(lambda x: x @ (turn * lengths))
+
+
+def tapered(rng: Generator, shape: Shape) -> Shape:
+    """The shape with axes whose lengths fall as a power of their rank, down to the last."""
+    K = shape.points.shape[1]
+    lengths = np.arange(1, K + 1) ** -rng.uniform(0.2, 1.2)
+    turn = frames(rng, K, K) if rng.random() < 0.6 else np.eye(K)
+    return shape.then(lambda x: (x * lengths) @ turn)

@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from msvd._utils.sampling import frames
 from msvd._utils.types import Floats
+from msvd.datasets._simulator.latents import gaussian, tapered
 from msvd.datasets._simulator.shape import between, pick, whole
 
 Noise = Callable[[Generator, Floats, float], Floats]
@@ -70,6 +71,12 @@ def colored(rng: Generator, X: Floats, sigma: float) -> Floats:
         lambda: 1 / np.hypot(1, between(rng, 1.5, 25) * np.sin(np.pi * place / 2)): 1.5,
     }
     return X + rng.standard_normal(X.shape) @ (sigma * frames(rng, D, D) * pick(rng, spectra)()).T
+
+
+def pink(rng: Generator, X: Floats, sigma: float) -> Floats:
+    """Gaussian noise whose spectrum is that of a tapered solid; `sigma` is its largest size."""
+    X = _padded(rng, X, 8, 1000)
+    return X + sigma * tapered(rng, gaussian(rng, *X.shape)).points
 
 
 def graded(rng: Generator, X: Floats, sigma: float) -> Floats:
