@@ -21,7 +21,7 @@ CLOUDS = [
     ("grid", 3, 65, 0),
     ("grid-2009", 1, 80, 3),
     ("campadelli", 1, 19, 1),
-    ("campadelli-embedded", 1, 16, 2),
+    ("campadelli-embedded", 1, 16, 3),  # a merged spiral, and two cubes' surfaces in noise
     ("campadelli-in-place", 1, 17, 2),
     ("tuning", 1, 23, 0),
     ("traps", 1, 95, 1),

@@ -116,6 +116,30 @@ def test_doubts_are_named_and_the_interval_holds_the_truth(reason):
     assert result.interval[0] <= k <= result.interval[1]
 
 
+def power_law(n, D, exponent):
+    return (fresh().normal(size=(n, D)) * np.arange(1, D + 1) ** (-exponent / 2)) @ frames(1, D, D)[
+        0
+    ]
+
+
+@pytest.mark.parametrize(("n", "D", "exponent"), [(1000, 40, 1), (2000, 150, 1), (2000, 400, 1.5)])
+def test_a_spectrum_that_falls_as_a_power_is_no_noise_floor(n, D, exponent):
+    result = msvd.estimate(power_law(n, D, exponent))
+    assert (result.dimension, result.sigma) == (D, None)
+
+
+HIDDEN = pytest.mark.xfail(strict=True, reason="a weak floor of the evened columns hides the cliff")
+
+
+@pytest.mark.parametrize(
+    ("k", "D", "exponent"), [(3, 40, 1), (10, 100, 2), pytest.param(6, 150, 1, marks=HIDDEN)]
+)
+def test_a_gaussian_above_a_power_law_keeps_its_dimension(k, D, exponent):
+    signal = np.random.default_rng(1).normal(size=(1500, k))
+    X = np.pad(signal, [(0, 0), (0, D - k)]) + 0.4 * power_law(1500, D, exponent)
+    assert msvd.estimate(X).dimension == k
+
+
 def test_the_profile_of_a_coil_shows_the_tube_at_coarser_scales():
     result = msvd.estimate(datasets.helix(5000, pitch=0.1, turns=10))
     radii, dimension = result.profile.radii, result.profile.dimension
