@@ -128,7 +128,7 @@ def test_a_spectrum_that_falls_as_a_power_is_no_noise_floor(n, D, exponent):
     assert (result.dimension, result.sigma) == (D, None)
 
 
-HIDDEN = pytest.mark.xfail(strict=True, reason="a weak floor of the evened columns hides the cliff")
+HIDDEN = pytest.mark.xfail(strict=True, reason="a nearly white tail outranks the cliff as a floor")
 
 
 @pytest.mark.parametrize(
