@@ -180,14 +180,8 @@ def simulate(rng: Generator, n: int | None = None, family: str | None = None) ->
     if family is None and k <= 30 and n >= 200 and rng.random() < 0.06:
         return _joined(rng, [k] * whole(rng, 2, 5), n)
     kind = family or pick(rng, {"plain": PLAIN, "tapered": TAPERED, "other": 1 - PLAIN - TAPERED})
-    if kind == "tapered" and rng.random() < 0.5:
-        k = whole(rng, 8, 1000)
-        solid = pick(rng, {latents.gaussian: 4, latents.cube: 1, latents.skewed: 1})
-        shape = latents.tapered(rng, solid(rng, n if fixed else _size(rng, k), k))
-        return _spoiled(rng, [shape], (solid.__name__, "tapered"))
     if kind == "tapered":
-        plain = pick(rng, {latents.gaussian: 4, latents.cube: 1, latents.sphere: 1})
-        return _spoiled(rng, [plain(rng, n, whole(rng, 1, 30))], (plain.__name__,), noise.pink)
+        return _tapered(rng, n, fixed=fixed)
     if kind == "plain":
         plain = pick(
             rng, {latents.sphere: 4, latents.cube: 4, latents.ball: 1, latents.gaussian: 1}
@@ -251,6 +245,17 @@ def _size(rng: Generator, k: int) -> int:
         lambda: whole(rng, 10_000, 300_000 / k): 4 * (k <= 12),
     }
     return pick(rng, sizes)()
+
+
+def _tapered(rng: Generator, n: int, *, fixed: bool) -> Simulation:
+    """A solid whose axes fall as a power, or a plain shape above noise with such a spectrum."""
+    if rng.random() < 0.5:
+        k = whole(rng, 8, 1000)
+        solid = pick(rng, {latents.gaussian: 4, latents.cube: 1, latents.skewed: 1})
+        shape = latents.tapered(rng, solid(rng, n if fixed else _size(rng, k), k))
+        return _spoiled(rng, [shape], (solid.__name__, "tapered"))
+    plain = pick(rng, {latents.gaussian: 4, latents.cube: 1, latents.sphere: 1})
+    return _spoiled(rng, [plain(rng, n, whole(rng, 1, 30))], (plain.__name__,), noise.pink)
 
 
 def _joined(rng: Generator, ks: list[int], n: int) -> Simulation:

@@ -117,9 +117,8 @@ def test_doubts_are_named_and_the_interval_holds_the_truth(reason):
 
 
 def power_law(n, D, exponent):
-    return (fresh().normal(size=(n, D)) * np.arange(1, D + 1) ** (-exponent / 2)) @ frames(1, D, D)[
-        0
-    ]
+    lengths = np.arange(1, D + 1) ** (-exponent / 2)
+    return (fresh().normal(size=(n, D)) * lengths) @ frames(1, D, D)[0]
 
 
 @pytest.mark.parametrize(("n", "D", "exponent"), [(1000, 40, 1), (2000, 150, 1), (2000, 400, 1.5)])
